@@ -1,0 +1,54 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from chatmemory.messages import Message, Role, ToolCall
+
+
+def new_revision() -> int:
+    """Random rather than counted, so that a row that is made again never repeats one that a cache has seen."""
+    return secrets.randbits(62)
+
+
+class Conversation(models.Model):
+    """Every writer locks this row first, which orders them and keeps MySQL from deadlocking."""
+
+    id = models.CharField(primary_key=True, max_length=64)
+    last_sequence = models.PositiveIntegerField(default=0)
+    revision = models.BigIntegerField(default=new_revision)  # changes whenever something is taken out
+    last_active_at = models.DateTimeField(default=timezone.now)
+    expired_at = models.DateTimeField(null=True, blank=True)  # when the cleanup took its messages
+    is_empty = models.BooleanField(default=False)  # cleared or expired, and silent since
+    # Background work is due when `due_at` has passed, so a lost broker message loses nothing.
+    due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    facts_through = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["is_empty", "last_active_at"])]
+
+
+class StoredMessage(models.Model):
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages", db_index=False)
+    sequence = models.PositiveIntegerField()
+    turn_id = models.CharField(max_length=64)
+    role = models.CharField(max_length=9, choices=[(role.value, role.value) for role in Role])
+    content = models.TextField()
+    tool_calls = models.JSONField(null=True, blank=True)
+    tool_call_id = models.CharField(max_length=255, blank=True)
+    said_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["conversation", "sequence"], name="message_sequence")]
+        indexes = [models.Index(fields=["conversation", "turn_id"])]
+
+    def as_message(self) -> Message:
+        return Message(
+            role=Role(self.role),
+            content=self.content,
+            tool_calls=tuple(ToolCall(**call) for call in self.tool_calls or ()),
+            tool_call_id=self.tool_call_id,
+            turn_id=self.turn_id,
+            said_at=self.said_at,
+            sequence=self.sequence,
+        )
