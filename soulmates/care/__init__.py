@@ -1,0 +1,1 @@
+"""Looking after players: crisis detection and the notices shown with a turn."""
