@@ -1,0 +1,83 @@
+"""The Gemini Developer API."""
+
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
+from typing import cast
+
+import httpx2
+from google import genai
+from google.genai import errors, types
+
+from chatmemory.conf import Options
+from chatmemory.providers import failures
+from chatmemory.providers.base import Completion, Prompt
+from chatmemory.providers.endpoints import GEMINI, Endpoint
+from chatmemory.providers.gemini_wire import StreamReader, request_config, request_contents
+from chatmemory.providers.per_loop import PerLoop
+from chatmemory.providers.remote import RemoteProvider
+
+
+class GeminiClient:
+    """An SDK client that never retries, and that no environment variable can send elsewhere."""
+
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        # Left to itself the SDK takes aiohttp if that is installed, and allows 100 connections.
+        self._http = httpx2.AsyncClient(
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20), trust_env=not endpoint.local
+        )
+        self._sdk = genai.Client(
+            vertexai=False,
+            api_key=endpoint.sdk_key,
+            http_options=types.HttpOptions(
+                base_url=endpoint.url, timeout=int(timeout * 1000), httpx_async_client=self._http
+            ),
+        )
+        self.models = self._sdk.aio.models
+
+    async def aclose(self) -> None:
+        self._sdk.close()
+        await self._http.aclose()
+
+
+def gemini_clients(endpoint: Endpoint, timeout: float) -> PerLoop[GeminiClient]:
+    return PerLoop(lambda: GeminiClient(endpoint, timeout), GeminiClient.aclose)
+
+
+@contextmanager
+def gemini_errors() -> Iterator[None]:
+    """Raises the SDK's failures as ModelErrors."""
+    try:
+        yield
+    except errors.APIError as error:
+        retry_after = getattr(error.response, "headers", {}).get("retry-after")
+        status = error.code if isinstance(error.code, int) else 500
+        raise failures.from_status(status, str(error.details), retry_after) from None
+    except (httpx2.HTTPError, OSError) as error:
+        raise failures.from_transport(error) from None
+    except (ValueError, TypeError, AttributeError):
+        raise failures.malformed() from None
+
+
+class GeminiProvider(RemoteProvider):
+    vendor = GEMINI
+    model = "gemini-3.5-flash-lite"
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._clients = gemini_clients(self.endpoint, options.timeout)
+
+    async def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
+        reader = StreamReader()
+        contents, config = request_contents(prompt), request_config(prompt)
+        with gemini_errors():
+            stream = await self._clients.get().models.generate_content_stream(
+                model=self.model, contents=contents, config=config
+            )
+            async with aclosing(cast(AsyncGenerator[types.GenerateContentResponse], stream)) as chunks:
+                async for chunk in chunks:
+                    if text := reader.feed(chunk):
+                        yield text
+        yield reader.completion()
+
+    async def aclose(self) -> None:
+        await self._clients.aclose()
