@@ -1,0 +1,1 @@
+"""Runs models on this machine with llama.cpp. Nothing here imports Django."""
