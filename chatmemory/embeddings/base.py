@@ -1,0 +1,162 @@
+"""The interface of an embedder, and how a turn is shielded from a slow or dead one."""
+
+import asyncio
+import hashlib
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+from cachetools import TTLCache
+from numpy.typing import NDArray
+
+from chatmemory.errors import ModelError
+
+logger = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+
+MAX_CHARS = 2000  # of a longer text, the start stands for the whole
+WAIT_SECONDS = 1.0  # the longest that a turn waits for a vector
+REST_SECONDS = 60.0  # between attempts on an embedder that has failed
+MAX_WAITING = 200  # live messages in the queue; turns beyond that go without a vector
+
+
+class Embedder(ABC):
+    """Cheap to construct, and usable from several threads."""
+
+    name: str  # identifies the vector space: vectors of different names can't be compared
+    symmetric = True  # a text has the same vector as a query and as a stored message
+    threads = 1  # live messages that are embedded at once
+
+    def __init__(self) -> None:
+        self._loading = threading.Lock()
+        self._loaded = False
+        self._failed_at: float | None = None
+        self._slow = False
+        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="embedder")
+        self._guard = threading.Lock()
+        self._waiting = 0
+        self._recent: TTLCache[bytes, Future[Vectors | None]] = TTLCache(2000, 600)
+
+    @abstractmethod
+    def _load(self) -> None:
+        """Raises only ModelError."""
+
+    @abstractmethod
+    def _embed(self, texts: Sequence[str], query: bool) -> Sequence[Sequence[float]] | Vectors:
+        """One row for each text, of any length. Raises only ModelError."""
+
+    @property
+    def failed(self) -> bool:
+        """The last attempt failed."""
+        return self._failed_at is not None
+
+    @property
+    def resting(self) -> bool:
+        """It failed too recently to be tried again."""
+        failed_at = self._failed_at
+        return failed_at is not None and time.monotonic() - failed_at < REST_SECONDS
+
+    def prepare(self) -> None:
+        """Blocks until texts can be embedded, or raises ModelError. Safe to call again."""
+        with self._loading:
+            if not self._loaded:
+                try:
+                    self._load()
+                except ModelError as error:
+                    self._note_failure(error)
+                    raise
+                self._loaded, self._failed_at = True, None
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
+        """A unit vector for each of one or more texts. Blocks, and raises ModelError."""
+        self.prepare()
+        known = [self._recent_vector(text) if query or self.symmetric else None for text in texts]
+        missing = list(dict.fromkeys(text for text, vector in zip(texts, known, strict=True) if vector is None))
+        fresh = dict(zip(missing, self._unit_vectors(missing, query), strict=True)) if missing else {}
+        return np.stack([fresh[text] if vector is None else vector for text, vector in zip(texts, known, strict=True)])
+
+    async def embed_live(self, text: str) -> Vectors | None:
+        """The query vector of a message that somebody is waiting on, or None rather than a delay or an error.
+
+        The same text is embedded once, however many callers ask for it.
+        """
+        future = self._submit(text)
+        if future is None:
+            return None
+        if not future.done() and not (self._slow or self.failed):
+            await asyncio.wait([asyncio.wrap_future(future)], timeout=WAIT_SECONDS)
+            self._slow = not future.done()
+        return future.result() if future.done() else None
+
+    def forget_recent(self) -> None:
+        with self._guard:
+            self._recent.clear()
+
+    def _submit(self, text: str) -> "Future[Vectors | None] | None":
+        key = _digest(text)
+        with self._guard:
+            if future := self._recent.get(key):
+                return future
+            # While it is in trouble, one message at a time finds out whether it has recovered.
+            if self.resting or self._waiting >= (1 if self._slow or self.failed else MAX_WAITING):
+                return None
+            self._waiting += 1
+            future = self._recent[key] = self._pool.submit(self._embed_waiting, text)
+            return future
+
+    def _embed_waiting(self, text: str) -> Vectors | None:
+        started = time.monotonic()
+        try:
+            vector: Vectors = self.embed([text], query=True)[0]
+        except ModelError:
+            with self._guard:
+                self._recent.pop(_digest(text), None)
+            return None
+        finally:
+            with self._guard:
+                self._waiting -= 1
+        self._slow = time.monotonic() - started > WAIT_SECONDS
+        return vector
+
+    def _recent_vector(self, text: str) -> Vectors | None:
+        with self._guard:
+            future = self._recent.get(_digest(text))
+        return future.result() if future and future.done() else None
+
+    def _unit_vectors(self, texts: list[str], query: bool) -> Vectors:
+        try:
+            vectors = _checked(self._embed([text[:MAX_CHARS].strip() or "…" for text in texts], query), len(texts))
+        except ModelError as error:
+            self._note_failure(error)
+            raise
+        self._failed_at = None
+        return unit(vectors)
+
+    def _note_failure(self, error: ModelError) -> None:
+        if not self.failed:
+            logger.warning("The embedder failed, so recall goes by words alone until it is back. %s", error)
+        self._failed_at = time.monotonic()
+
+
+def unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return scaled
+
+
+def _checked(rows: Sequence[Sequence[float]] | Vectors, count: int) -> Vectors:
+    try:
+        vectors = np.asarray(rows, np.float32)
+    except (ValueError, TypeError):
+        vectors = np.empty(0, np.float32)
+    if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
+        raise ModelError("The embedding model did not return one vector for each text.")
+    return vectors
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
