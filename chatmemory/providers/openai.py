@@ -29,21 +29,20 @@ class _Client(openai.AsyncOpenAI):
         return {"Content-Type": "application/json", "User-Agent": self.user_agent, **self.auth_headers}
 
 
+def openai_client(endpoint: Endpoint, timeout: float | None) -> openai.AsyncOpenAI:
+    """An SDK client that never retries, and that no environment variable can send elsewhere."""
+    limits = httpx2.Limits(max_connections=0, keepalive_expiry=4)  # to aiohttp 0 is no limit, and None is 100
+    return _Client(
+        base_url=endpoint.url,
+        api_key=endpoint.sdk_key,
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS, read=timeout),
+        http_client=openai.DefaultAioHttpClient(limits=limits, trust_env=not endpoint.local),
+    )
+
+
 def openai_clients(endpoint: Endpoint, timeout: float) -> PerLoop[openai.AsyncOpenAI]:
-    """SDK clients that never retry, and that no environment variable can send elsewhere."""
-
-    def build() -> openai.AsyncOpenAI:
-        # To aiohttp 0 is no limit, and None is 100.
-        limits = httpx2.Limits(max_connections=0, keepalive_expiry=4)
-        return _Client(
-            base_url=endpoint.url,
-            api_key=endpoint.sdk_key,
-            max_retries=0,
-            timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS, read=timeout),
-            http_client=openai.DefaultAioHttpClient(limits=limits, trust_env=not endpoint.local),
-        )
-
-    return PerLoop(build, openai.AsyncOpenAI.close)
+    return PerLoop(lambda: openai_client(endpoint, timeout), openai.AsyncOpenAI.close)
 
 
 @contextmanager
