@@ -11,14 +11,19 @@ from chatmemory.masking.numbers import find_numbers
 __all__ = ["ALL", "NEVER_STORED", "Kind", "mask"]
 
 _WORTH_A_LOOK = re.compile(r"[\d@＠﹫]")
+_SPELLED_OUT = ("공일공", "영일영", "골뱅이", " dot ", "[at]", "(at)")
 
 
 def mask(text: str, kinds: frozenset[Kind] = ALL) -> str:
     """Returns `text` with the identifiers of those kinds replaced. Masking it again changes nothing."""
     # A placeholder is shorter than what it hides, which can bring a word like "account" within reach of a number.
-    while _WORTH_A_LOOK.search(text) and (masked := _mask_once(text, kinds)) != text:
+    while _may_hold_any(text) and (masked := _mask_once(text, kinds)) != text:
         text = masked
     return text
+
+
+def _may_hold_any(text: str) -> bool:
+    return _WORTH_A_LOOK.search(text) is not None or any(map(text.__contains__, _SPELLED_OUT))
 
 
 def _mask_once(text: str, kinds: frozenset[Kind]) -> str:
