@@ -1,8 +1,8 @@
 """The Gemini Developer API."""
 
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing, contextmanager
-from typing import cast
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 
 import httpx2
 from google import genai
@@ -16,6 +16,24 @@ from chatmemory.providers.gemini_wire import StreamReader, request_config, reque
 from chatmemory.providers.per_loop import PerLoop
 from chatmemory.providers.remote import RemoteProvider
 
+_responses: ContextVar[list[httpx2.Response]] = ContextVar("gemini_responses")
+
+
+async def _remember(response: httpx2.Response) -> None:
+    _responses.get([]).append(response)
+
+
+@asynccontextmanager
+async def _closing_responses() -> AsyncIterator[None]:
+    """Closing the SDK's stream leaves its connection open, and the model writing at the operator's cost."""
+    responses: list[httpx2.Response] = []
+    _responses.set(responses)
+    try:
+        yield
+    finally:
+        for response in responses:
+            await response.aclose()
+
 
 class GeminiClient:
     """An SDK client that never retries, and that no environment variable can send elsewhere."""
@@ -23,7 +41,9 @@ class GeminiClient:
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         # Left to itself the SDK takes aiohttp if that is installed, and allows 100 connections.
         self._http = httpx2.AsyncClient(
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20), trust_env=not endpoint.local
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
+            trust_env=not endpoint.local,
+            event_hooks={"response": [_remember]},
         )
         self._sdk = genai.Client(
             vertexai=False,
@@ -70,10 +90,9 @@ class GeminiProvider(RemoteProvider):
         reader = StreamReader()
         contents, config = request_contents(prompt), request_config(prompt)
         with gemini_errors():
-            stream = await self._clients.get().models.generate_content_stream(
-                model=self.model, contents=contents, config=config
-            )
-            async with aclosing(cast(AsyncGenerator[types.GenerateContentResponse], stream)) as chunks:
+            async with _closing_responses():
+                models = self._clients.get().models
+                chunks = await models.generate_content_stream(model=self.model, contents=contents, config=config)
                 async for chunk in chunks:
                     if text := reader.feed(chunk):
                         yield text
