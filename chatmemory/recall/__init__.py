@@ -1,0 +1,6 @@
+"""Brings back messages that have left the window, by their words and their meaning. See docs/recall.md."""
+
+from chatmemory.recall.indexing import drop, index, is_indexing, stale_conversations, unindex
+from chatmemory.recall.searching import search
+
+__all__ = ["drop", "index", "is_indexing", "search", "stale_conversations", "unindex"]

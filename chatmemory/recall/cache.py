@@ -1,0 +1,94 @@
+"""Keeps the snapshots of busy conversations, and brings them up to date with the database."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from cachetools import TTLCache
+from django.db.models import Count, Max
+
+from chatmemory.conf import configured
+from chatmemory.embeddings import get_embedder
+from chatmemory.models import Conversation, MessageVector, MessageWords, StoredMessage
+from chatmemory.recall.entries import entry, slice_after
+from chatmemory.recall.meanings import Meanings, space
+from chatmemory.recall.snapshot import Snapshot
+
+MAX_BYTES = 256 << 20
+OVERHEAD_BYTES = 4096  # of the objects around a snapshot's arrays
+IDLE_SECONDS = 15 * 60
+
+_guard = threading.Lock()
+
+
+@configured
+def _snapshots() -> TTLCache[str, Snapshot]:
+    # A single huge conversation may take the whole cache, rather than be read again for every turn.
+    return TTLCache(MAX_BYTES, IDLE_SECONDS, getsizeof=lambda held: min(held.nbytes + OVERHEAD_BYTES, MAX_BYTES))
+
+
+def current(conversation_id: str, needed: int, wanted: int) -> Snapshot:
+    """A snapshot up to the sequence `needed` at least. If it must read, it reads on to `wanted`."""
+    # Read first, so that whatever is deleted during the rest shows as a new revision next time.
+    revision = next(iter(Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)), None)
+    with _guard:
+        snapshot = _snapshots().pop(conversation_id, None)
+    if revision is None:
+        return Snapshot()
+    if not snapshot or (snapshot.revision != revision and not _is_intact(conversation_id, snapshot)):
+        snapshot = Snapshot()
+    if snapshot.through < needed:
+        snapshot = _with_words(conversation_id, snapshot, wanted)
+    snapshot = replace(snapshot, revision=revision, meanings=_meanings(conversation_id, snapshot, needed))
+    with _guard:
+        _snapshots()[conversation_id] = snapshot
+    return snapshot
+
+
+def evict(conversation_ids: Collection[str], *, holding: int = 0) -> None:
+    """Drops the snapshots that reach the sequence `holding`."""
+    with _guard:
+        snapshots = _snapshots()
+        for conversation_id in conversation_ids:
+            if (snapshot := snapshots.get(conversation_id)) and snapshot.through >= holding:
+                snapshots.pop(conversation_id, None)
+
+
+def _is_intact(conversation_id: str, snapshot: Snapshot) -> bool:
+    """True after an undo, which takes only newer messages. The id tells a conversation from its namesake."""
+    messages = StoredMessage.objects.filter(conversation_id=conversation_id, sequence__lte=snapshot.through)
+    stored = messages.aggregate(count=Count("id"), last=Max("id"))
+    return bool(stored["count"] == len(snapshot) and stored["last"] == snapshot.traits["id"].max())
+
+
+def _with_words(conversation_id: str, snapshot: Snapshot, wanted: int) -> Snapshot:
+    rows = MessageWords.objects.filter(conversation_id=conversation_id, sequence__range=(snapshot.through + 1, wanted))
+    snapshot = snapshot.extended(list(rows.order_by("sequence").values_list("traits", "terms")))
+    if snapshot.through == wanted:
+        return snapshot
+    messages, more = slice_after(conversation_id, snapshot.through, wanted)
+    snapshot = snapshot.extended([entry(message) for message in messages])
+    return snapshot if more else replace(snapshot, through=wanted)
+
+
+def _meanings(conversation_id: str, snapshot: Snapshot, needed: int) -> Meanings | None:
+    embedder, known, sequences = get_embedder(), snapshot.meanings, snapshot.traits["sequence"]
+    count = len(known or ())
+    if embedder is None or count == len(snapshot) or sequences[count] > needed:
+        return known
+    if known and count >= 2 * known.centred_on:
+        known, count = None, 0  # the conversation has outgrown its centre
+    rows = MessageVector.objects.filter(
+        conversation_id=conversation_id, space=space(embedder), sequence__range=(sequences[count], snapshot.through)
+    )
+    found = list(rows.order_by("sequence").values_list("sequence", "vector"))
+    if not found:
+        return known
+    stored, vectors = zip(*found, strict=True)
+    if list(stored) != sequences[count : count + len(found)].tolist() or (
+        known and len(vectors[0]) != len(known.centre)
+    ):
+        return None  # deleted or rebuilt meanwhile
+    packed = np.frombuffer(b"".join(vectors), np.int8).reshape(len(found), -1)
+    return known.extended(packed) if known else Meanings.of(packed)

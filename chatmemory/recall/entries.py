@@ -1,0 +1,68 @@
+"""What the index keeps of one message: a few numbers, and the hashes of its terms."""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from chatmemory.messages import Role
+from chatmemory.models import StoredMessage
+from chatmemory.recall import dates, words
+
+TRAITS = np.dtype(
+    [
+        ("id", "<i8"),
+        ("said_at", "<i8"),
+        ("sequence", "<u4"),
+        ("checksum", "<u4"),
+        ("length", "<i4"),
+        ("terms", "<i4"),
+        ("by_user", "?"),
+        ("asks", "?"),
+        ("tells_time", "?"),
+    ]
+)
+TERM = np.dtype("<u4")
+LAST_SEQUENCE = 2**31 - 1
+
+
+class Entry(NamedTuple):
+    traits: bytes
+    terms: bytes
+
+
+def spoken_text(message: StoredMessage) -> str:
+    """Instructions and tool results are never recalled."""
+    return message.content if message.role in (Role.USER, Role.ASSISTANT) else ""
+
+
+def entry(message: StoredMessage) -> Entry:
+    text = spoken_text(message)
+    split = words.split(text)
+    terms = words.terms(split)
+    traits = (
+        message.pk,
+        int(message.said_at.timestamp()),
+        message.sequence,
+        zlib.crc32(text.encode()),
+        len(text),
+        len(terms),
+        message.role == Role.USER,
+        "?" in text,
+        dates.tells_time(split),
+    )
+    return Entry(np.array(traits, TRAITS).tobytes(), np.array(terms, TERM).tobytes())
+
+
+def slice_after(
+    conversation_id: str, after: int, through: int = LAST_SEQUENCE, *, count: int = 1000, chars: int = 200_000
+) -> tuple[list[StoredMessage], bool]:
+    """The next messages, as many as make a short piece of work, and whether more follow."""
+    rows = StoredMessage.objects.filter(conversation_id=conversation_id, sequence__range=(after + 1, through))
+    messages: list[StoredMessage] = []
+    for message in rows.order_by("sequence").defer("tool_calls")[: count + 1]:
+        if len(messages) == count or chars <= 0:
+            return messages, True
+        messages.append(message)
+        chars -= len(message.content)
+    return messages, False

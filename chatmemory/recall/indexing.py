@@ -1,0 +1,136 @@
+"""Writes and deletes the stored index."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+
+from chatmemory.conf import options
+from chatmemory.embeddings import Embedder, get_embedder
+from chatmemory.errors import ModelError
+from chatmemory.models import Conversation, MessageVector, MessageWords, StoredMessage
+from chatmemory.recall import cache
+from chatmemory.recall.entries import entry, slice_after, spoken_text
+from chatmemory.recall.meanings import pack, space
+
+Row = TypeVar("Row", MessageWords, MessageVector)
+
+SLICE_SECONDS = 2.0
+VECTORS_AT_ONCE = 256
+VECTOR_CHARS_AT_ONCE = 40_000
+
+
+def index(conversation_id: str) -> bool:
+    """Indexes for a few seconds, all words before any vectors. Returns whether there is more to do now."""
+    end = time.monotonic() + SLICE_SECONDS
+    while _index_words(conversation_id):
+        if time.monotonic() > end:
+            return True
+    embedder = get_embedder()
+    while embedder and not embedder.resting and _index_vectors(conversation_id, embedder):
+        if time.monotonic() > end:
+            return True
+    return False
+
+
+def is_indexing(conversation_id: str) -> bool:
+    """Whether some stored message can't be recalled yet in every way that is working."""
+    if not options().long_term:
+        return False
+    embedder = get_embedder()
+    if embedder and not embedder.failed:
+        return _lacking_vectors(embedder).filter(pk=conversation_id).exists()
+    # A turn reads one slice of unindexed messages by itself.
+    return slice_after(conversation_id, _words_through(conversation_id))[1]
+
+
+def stale_conversations() -> QuerySet[Conversation]:
+    """Those that lack vectors although no work is due on them: the embedder has changed, or was down."""
+    embedder = get_embedder()
+    if embedder is None or embedder.resting:
+        return Conversation.objects.none()
+    return _lacking_vectors(embedder).filter(is_empty=False, index_at=None)
+
+
+def unindex(conversation_id: str, sequences: Collection[int]) -> None:
+    """Call it with the conversation locked, in the transaction that deletes these messages."""
+    for model in (MessageWords, MessageVector):
+        model.objects.filter(conversation_id=conversation_id, sequence__in=sequences).delete()
+    _forget_in_memory([conversation_id], min(sequences, default=0))
+
+
+def drop(conversation_ids: Collection[str]) -> None:
+    """Call it with the conversations locked, in the transaction that deletes all their messages."""
+    for model in (MessageWords, MessageVector):
+        model.objects.filter(conversation_id__in=conversation_ids).delete()
+    _forget_in_memory(conversation_ids, 0)
+
+
+def _forget_in_memory(conversation_ids: Collection[str], sequence: int) -> None:
+    cache.evict(conversation_ids, holding=sequence)
+    if embedder := get_embedder():
+        embedder.forget_recent()
+
+
+def _lacking_vectors(embedder: Embedder) -> QuerySet[Conversation]:
+    newest = StoredMessage.objects.filter(conversation=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
+    its_vector = MessageVector.objects.filter(
+        conversation=OuterRef("pk"), sequence=OuterRef("newest"), space=space(embedder)
+    )
+    return Conversation.objects.alias(newest=Subquery(newest)).filter(~Exists(its_vector), newest__isnull=False)
+
+
+def _words_through(conversation_id: str) -> int:
+    rows = MessageWords.objects.filter(conversation_id=conversation_id).order_by("-sequence")
+    return rows.values_list("sequence", flat=True).first() or 0
+
+
+def _index_words(conversation_id: str) -> bool:
+    messages, more = slice_after(conversation_id, _words_through(conversation_id))
+    rows = [
+        MessageWords(conversation_id=conversation_id, sequence=message.sequence, **entry(message)._asdict())
+        for message in messages
+    ]
+    _save(messages, rows)
+    return more
+
+
+def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
+    stored = MessageVector.objects.filter(conversation_id=conversation_id)
+    last = stored.order_by("-sequence").first()
+    if last and last.space != space(embedder):
+        stored.delete()
+        return True
+    after = last.sequence if last else 0
+    messages, more = slice_after(conversation_id, after, count=VECTORS_AT_ONCE, chars=VECTOR_CHARS_AT_ONCE)
+    if not messages:
+        return False
+    try:
+        vectors = pack(embedder.embed([spoken_text(message) for message in messages]))
+    except ModelError:
+        return False
+    if last and len(last.vector) != vectors.shape[1]:  # another model behind the same name
+        stored.delete()
+        return True
+    rows = [
+        MessageVector(
+            conversation_id=conversation_id, sequence=message.sequence, space=space(embedder), vector=vector.tobytes()
+        )
+        for message, vector in zip(messages, vectors, strict=True)
+    ]
+    _save(messages, rows)
+    return more
+
+
+def _save(messages: Sequence[StoredMessage], rows: Sequence[Row]) -> None:
+    """Saves the rows of those messages that still exist. The lock keeps any from being deleted meanwhile."""
+    if not messages:
+        return
+    with transaction.atomic():
+        Conversation.lock(messages[0].conversation_id)
+        ids = [message.pk for message in messages]
+        alive = set(StoredMessage.objects.filter(pk__in=ids).values_list("pk", flat=True))
+        kept = [row for row, message in zip(rows, messages, strict=True) if message.pk in alive]
+        type(rows[0]).objects.bulk_create(kept, ignore_conflicts=True)

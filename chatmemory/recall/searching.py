@@ -1,0 +1,54 @@
+"""From a query to the messages that answer it."""
+
+from chatmemory.chat import ChatRequest
+from chatmemory.conf import options
+from chatmemory.embeddings import Vectors, get_embedder
+from chatmemory.messages import Message, Role
+from chatmemory.models import StoredMessage
+from chatmemory.recall import cache, quoting
+from chatmemory.recall.query import Query, understand
+from chatmemory.recall.ranking import rank
+from chatmemory.threads import in_thread
+
+WITH_LABELS = 1.4  # times the budget: the most that quoted messages take with their dates and speakers
+NOTHING_FOUND = "No older message matches."
+
+
+async def recollect(request: ChatRequest, text: str, room: int) -> list[Message]:
+    """The messages from before the window that `text` calls for, oldest first. Quoted, they fit `room`."""
+    has_past = (request.context.window_start or 0) > 1 and options().long_term and not request.ephemeral
+    if not has_past or room <= 0 or not (query := understand(text, request)):
+        return []
+    embedder = get_embedder()
+    vector = await embedder.embed_live(query.text) if embedder else None
+    return await in_thread(_find, request, query, vector, room)
+
+
+async def search(request: ChatRequest, query: str) -> str:
+    """The result of the `search_memory` tool."""
+    messages = await recollect(request, query, int(options().recall_budget_chars * WITH_LABELS))
+    known = {message.sequence for message in request.context.recalled}
+    request.context.recalled += [message for message in messages if message.sequence not in known]
+    return quoting.quote(messages, request) or NOTHING_FOUND
+
+
+def _find(request: ChatRequest, query: Query, vector: Vectors | None, room: int) -> list[Message]:
+    newest = (request.context.window_start or 0) - 1
+    # Reading half the window ahead spares the next turns a query, and leaves the turns that get undone alone.
+    ahead = max([newest, *(message.sequence for message in request.history[: len(request.history) // 2])])
+    snapshot = cache.current(request.conversation_id, newest, ahead)
+    count = int(snapshot.traits["sequence"].searchsorted(newest, "right"))
+    if not count:
+        return []
+    budget = options().recall_budget_chars
+    ids = quoting.choose(snapshot, rank(snapshot, query, vector, count), request, budget, room)
+    messages = (message for message in _read(ids) if not message.turn_id or message.turn_id != request.replaces_turn)
+    return [quoting.shortened(message, query.terms, budget) for message in messages]
+
+
+def _read(ids: list[int]) -> list[Message]:
+    rows = StoredMessage.objects.filter(pk__in=ids).values_list("sequence", "role", "content", "turn_id", "said_at")
+    return [
+        Message(Role(role), content, turn_id=turn_id, said_at=said_at, sequence=sequence)
+        for sequence, role, content, turn_id, said_at in sorted(rows)
+    ]
