@@ -18,8 +18,8 @@ from chatmemory.errors import Unavailable
 
 MAX_THREADS = 8
 
-# Fields of xllamacpp.CommonParams. Its own defaults open the server to any web page.
-CLOSED = {
+# Fields of xllamacpp.CommonParams, whose defaults open the server to any web page.
+PARAMS = {
     "hostnames": ["127.0.0.1"],
     "port": 0,
     "cors_origins": "https://none.invalid",
@@ -28,9 +28,15 @@ CLOSED = {
     "ui": False,
     "endpoint_slots": False,
     "offline": True,
-    "verbosity": 1,
+    "verbosity": 1,  # errors only
+    "warmup": False,
+    "n_parallel": 1,
+    "n_threads_http": 4,
+    "cache_ram_mib": 256,
+    # It notices that a call was abandoned only between batches.
+    "n_batch": 64,
+    "n_ubatch": 64,
 }
-DEFAULTS = {"cache_ram_mib": 256, "n_parallel": 1, "n_threads_http": 4, "warmup": False}
 
 
 @dataclass(frozen=True)
@@ -40,11 +46,11 @@ class Address:
 
 
 class LlamaServer:
-    """Serves one GGUF file on loopback. `params` are fields of xllamacpp.CommonParams, such as `embedding=True`."""
+    """Serves one GGUF file on loopback."""
 
-    def __init__(self, model: Path, *, threads: int = 0, **params: object) -> None:
+    def __init__(self, model: Path, context_tokens: int) -> None:
         self._model = model
-        self._settings = DEFAULTS | params | CLOSED | {"model": str(model), "threads": threads or _spare_cores()}
+        self._settings = PARAMS | {"model": str(model), "n_ctx": context_tokens, "threads": _spare_cores()}
         self._lock = threading.Lock()
         self._child: tuple[subprocess.Popen[bytes], Address] | None = None
 

@@ -24,7 +24,7 @@ def models_folder() -> Path:
 
 
 def downloaded(repo: str, filename: str) -> Path:
-    """A GGUF file from a Hugging Face repository."""
+    """One file of a Hugging Face repository."""
     return _cached(repo, filename, lambda fetch, target: fetch(filename).replace(target))
 
 
@@ -35,7 +35,7 @@ def converted(repo: str, convert: Callable[[Fetch, Path], object]) -> Path:
 
 def _cached(repo: str, filename: str, build: Callable[[Fetch, Path], object]) -> Path:
     folder = models_folder() / repo.replace("/", "--")
-    path = folder / Path(filename).name
+    path = folder / filename.replace("/", "--")
     if path.exists():
         return path
     # An interrupted start leaves its files here for the next one, and never half a model at `path`.

@@ -19,8 +19,6 @@ from chatmemory.providers.right_of_way import RightOfWay
 from chatmemory.providers.schema_tools import calls_from_text, tools_in_schema
 
 QUIET_SECONDS = 15
-# llama.cpp notices that a call was abandoned only between batches.
-BATCH_TOKENS = 64
 
 
 class EmbeddedProvider(Provider):
@@ -73,7 +71,5 @@ class EmbeddedProvider(Provider):
             if self.server is None:
                 model = chat_model(self._options.model)
                 self.model, self.demo, self.tools_with_schema = model.name, model.demo, not model.demo
-                self.server = LlamaServer(
-                    model.path, n_ctx=self.context_tokens, n_batch=BATCH_TOKENS, n_ubatch=BATCH_TOKENS
-                )
+                self.server = LlamaServer(model.path, self.context_tokens)
         return self.server.start()

@@ -37,10 +37,12 @@ def llama_body(prompt: Prompt, *, demo: bool) -> dict[str, Any]:
 def bounded_schema(prompt: Prompt, *, demo: bool) -> Schema:
     """Gives every string an end. The first field, if it is text, is what the user reads, so it can't be empty."""
     schema = rewritten(prompt.schema or {}, _bounded_part)
-    name, first = next(iter(schema.get("properties", {}).items()), ("", {}))
+    fields: dict[str, Schema] = schema.get("properties", {})
+    name = next(iter(fields), "")
+    first = fields.get(name, {})
     if first.get("type") == "string" and first.keys().isdisjoint({"enum", "const", "pattern", "format"}):
         short = demo and not prompt.background
-        schema["properties"][name] = _three_new_sentences(prompt) if short else {"minLength": 1} | first
+        fields[name] = _three_new_sentences(prompt) if short else {"minLength": 1} | first
     return schema
 
 

@@ -59,10 +59,6 @@ class GeminiClient:
         await self._http.aclose()
 
 
-def gemini_clients(endpoint: Endpoint, timeout: float) -> PerLoop[GeminiClient]:
-    return PerLoop(lambda: GeminiClient(endpoint, timeout), GeminiClient.aclose)
-
-
 @contextmanager
 def gemini_errors() -> Iterator[None]:
     """Raises the SDK's failures as ModelErrors."""
@@ -84,7 +80,7 @@ class GeminiProvider(RemoteProvider):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self._clients = gemini_clients(self.endpoint, options.timeout)
+        self._clients = PerLoop(lambda: GeminiClient(self.endpoint, options.timeout), GeminiClient.aclose)
 
     async def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         reader = StreamReader()

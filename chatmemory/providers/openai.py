@@ -41,10 +41,6 @@ def openai_client(endpoint: Endpoint, timeout: float | None) -> openai.AsyncOpen
     )
 
 
-def openai_clients(endpoint: Endpoint, timeout: float) -> PerLoop[openai.AsyncOpenAI]:
-    return PerLoop(lambda: openai_client(endpoint, timeout), openai.AsyncOpenAI.close)
-
-
 @contextmanager
 def openai_errors() -> Iterator[None]:
     """Raises the SDK's failures as ModelErrors."""
@@ -65,7 +61,7 @@ class OpenAIProvider(RemoteProvider):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self._clients = openai_clients(self.endpoint, options.timeout)
+        self._clients = PerLoop(lambda: openai_client(self.endpoint, options.timeout), openai.AsyncOpenAI.close)
 
     def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         return stream_chat(self._clients.get(), self._body(prompt))

@@ -14,7 +14,7 @@ from tests.fakes.small_model import small_model_path
 PARENT = """
 import pathlib, sys
 from chatmemory.llama.server import LlamaServer
-server = LlamaServer(pathlib.Path(sys.argv[1]), n_ctx=256)
+server = LlamaServer(pathlib.Path(sys.argv[1]), context_tokens=256)
 server.start()
 print(server.pid, "django" in sys.modules, flush=True)
 input()
@@ -23,7 +23,7 @@ input()
 
 @pytest.fixture(scope="module")
 def server():
-    server = LlamaServer(small_model_path(), n_ctx=256)
+    server = LlamaServer(small_model_path(), context_tokens=256)
     yield server
     server.stop()
 
@@ -84,4 +84,4 @@ def test_a_file_that_is_no_model_gets_a_one_line_error(tmp_path):
     path = tmp_path / "notes.gguf"
     path.write_text("not a model")
     with pytest.raises(ModelError, match=r"^llama.cpp could not load .*notes.gguf: .*GGUF.*$"):
-        LlamaServer(path).start()
+        LlamaServer(path, context_tokens=256).start()
