@@ -1,8 +1,6 @@
 """Character cards: V1, V2 and V3, as JSON, PNG or CHARX."""
 
-import io
 import json
-import zipfile
 from typing import Any, Literal
 
 from django.utils.translation import gettext as _
@@ -10,7 +8,7 @@ from pydantic import ValidationError
 
 from . import png
 from .assets import ICON_PATH, take_icon, with_icon
-from .charx import CARD_FILE, Charx, write_charx
+from .charx import CARD_FILE, Charx, is_charx, write_charx
 from .errors import MB, BadFile, FileTooLarge, check_file_size
 from .images import as_png, placeholder_png, reencode_portrait
 from .jsontext import check_storable, field_name, parse_object
@@ -76,7 +74,7 @@ def _unpack(content: bytes) -> tuple[bytes, bytes | None, Charx | None]:
     """The card's JSON, and the image or archive that it came in."""
     if content.startswith(png.SIGNATURE):
         return *png.split_png(content), None
-    if content.startswith(b"PK") or zipfile.is_zipfile(io.BytesIO(content)):  # A zip may follow a cover image.
+    if is_charx(content):
         archive = Charx(content)
         return archive.card(), None, archive
     if b"{" not in content[:1024] or content.startswith((b"\xff\xd8", b"RIFF", b"GIF8")):
@@ -102,6 +100,7 @@ def _validate(data: dict[str, Any]) -> Card:
     except ValidationError as error:
         field = field_name(error.errors()[0]["loc"])
         raise BadFile(_("The field %(field)s holds the wrong kind of value.") % {"field": field}) from None
+    check_storable(card.model_dump())  # Again, for numbers that came as text.
     entries = card.character_book.entries if card.character_book else []
     if sum(len(entry.keys) + len(entry.secondary_keys) for entry in entries) > MAX_LORE_KEYS:
         raise FileTooLarge(_("The lorebook has more than %(limit)d keys.") % {"limit": MAX_LORE_KEYS})

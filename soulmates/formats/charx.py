@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 20 * MB
 MAX_TOTAL_BYTES = 100 * MB
 
 _FILE_RECORD = b"PK\x01\x02"
+_END_RECORD = b"PK\x05\x06"
 
 
 class Charx:
@@ -48,6 +49,11 @@ class Charx:
             raise BadFile(_("The archive uses an unusual compression. Save it as an ordinary zip."))
         with _refusing_damage(), self._archive.open(member) as file:
             return file.read(member.file_size + 1)
+
+
+def is_charx(content: bytes) -> bool:
+    """A zip is known by its end too, because RisuAI puts a cover image in front of it."""
+    return content.startswith(b"PK") or _END_RECORD in content[-1024:]
 
 
 def write_charx(files: Mapping[str, bytes]) -> bytes:

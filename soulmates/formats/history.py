@@ -11,10 +11,11 @@ from typing import IO, Any
 from django.utils.translation import gettext as _
 
 from .dates import parse_date
-from .errors import MB, BadFile, check_file_size
+from .errors import MB, BadFile, FileTooLarge, check_file_size
 from .jsontext import check_storable, parse_object
 
 MAX_BYTES = 50 * MB
+MAX_LINES = 1_000_000
 
 _HEADER_FIELDS = frozenset({"user_name", "character_name", "create_date", "chat_metadata"})
 _FILLED_LINE = re.compile(rb"\S[^\r\n]*")
@@ -37,7 +38,9 @@ def read_history(file: IO[bytes], zone: tzinfo) -> list[Line]:
     if not _FILLED_LINE.search(content):
         raise BadFile(_("The file is empty."))
     lines = []
-    for match in _FILLED_LINE.finditer(content):
+    for index, match in enumerate(_FILLED_LINE.finditer(content)):
+        if index == MAX_LINES:
+            raise FileTooLarge(_("The file has more than %(limit)d lines.") % {"limit": MAX_LINES})
         try:
             if line := _read_line(parse_object(match[0]), zone):
                 lines.append(line)

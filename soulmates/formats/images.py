@@ -11,6 +11,7 @@ from .errors import MB, BadFile, FileTooLarge, check_file_size
 
 MAX_BYTES = 20 * MB
 MAX_MEGAPIXELS = 50
+MAX_SOURCE_SIDE = 30_000
 MAX_SIDE = 768
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP")
@@ -23,7 +24,8 @@ def reencode_portrait(content: bytes) -> bytes:
         image = _decode(content)
     except Image.DecompressionBombError:
         raise FileTooLarge(
-            _("The image is larger than the limit of %(limit)d megapixels.") % {"limit": MAX_MEGAPIXELS}
+            _("The image is larger than the limit of %(limit)d megapixels, or %(side)d pixels a side.")
+            % {"limit": MAX_MEGAPIXELS, "side": MAX_SOURCE_SIDE}
         ) from None
     except Exception:  # Pillow's decoders raise many kinds of error for a damaged file.
         raise BadFile(_("The image is damaged, or is not a PNG, JPEG, WebP, GIF, AVIF or BMP.")) from None
@@ -49,7 +51,7 @@ def placeholder_png(name: str) -> bytes:
 
 def _decode(content: bytes) -> Image.Image:
     image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
-    if image.width * image.height > MAX_MEGAPIXELS * 1_000_000:
+    if image.width * image.height > MAX_MEGAPIXELS * 1_000_000 or max(image.size) > MAX_SOURCE_SIDE:
         raise Image.DecompressionBombError
     image.draft("RGB", (MAX_SIDE, MAX_SIDE))
     if image.mode.startswith("I;16"):  # Pillow would clip 16-bit grey to white.

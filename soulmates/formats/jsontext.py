@@ -1,18 +1,21 @@
 """JSON from an uploaded file, and the check that a database can hold it."""
 
 import json
-import re
 import sys
 from typing import Any
 
+import regex
 from django.utils.translation import gettext as _
 
 from .errors import BadFile, FileTooLarge
 
 MAX_DEPTH = 64  # MySQL's JSON columns stop at 100.
 MAX_VALUES = 1_000_000
+MAX_MARKS = 200
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_UNSTORABLE = regex.compile("[\0\ud800-\udfff]")
+# Normalising a run of combining marks takes quadratic time.
+_PILED_MARKS = regex.compile(rf"\p{{M}}{{1,{MAX_MARKS}}}+(*SKIP)\p{{M}}")
 
 Path = tuple[str | int, ...]
 
@@ -22,7 +25,7 @@ def parse_object(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_VALUES and sum(map(content.count, b",[{")) > MAX_VALUES:
         raise FileTooLarge(_("The JSON holds more than %(limit)d values.") % {"limit": MAX_VALUES})
     try:
-        value = json.loads(content, strict=False)
+        value = json.loads(content)
     except UnicodeDecodeError:
         raise BadFile(_("The text is not UTF-8. Save the file as UTF-8.")) from None
     except RecursionError:
@@ -39,8 +42,7 @@ def check_storable(value: object, path: Path = ()) -> None:
     if len(path) > MAX_DEPTH:
         raise _too_deep()
     if isinstance(value, str):
-        if _UNSTORABLE.search(value):
-            raise BadFile(_("The field %(field)s holds a NUL or half of a character.") % {"field": field_name(path)})
+        _check_text(value, path)
     elif isinstance(value, dict):
         for key, item in value.items():
             check_storable(key, (*path, key))
@@ -54,6 +56,16 @@ def check_storable(value: object, path: Path = ()) -> None:
 
 def field_name(path: Path) -> str:
     return _UNSTORABLE.sub("?", ".".join(map(str, path))[:100])
+
+
+def _check_text(text: str, path: Path) -> None:
+    if _UNSTORABLE.search(text):
+        raise BadFile(_("The field %(field)s holds a NUL or half of a character.") % {"field": field_name(path)})
+    if not text.isascii() and _PILED_MARKS.search(text):
+        raise BadFile(
+            _("The field %(field)s holds more than %(limit)d combining marks in a row.")
+            % {"field": field_name(path), "limit": MAX_MARKS}
+        )
 
 
 def _too_deep() -> BadFile:

@@ -9,14 +9,15 @@ import regex
 MAX_PATTERN_CHARS = 1_000
 MAX_REPEATS = 10_000
 SECONDS_PER_PATTERN = 0.02
-SECONDS_PER_SCAN = 0.1
+SECONDS_FOR_PATTERNS = 0.1
+SECONDS_PER_SCAN = 0.3
 
 # Letters of scripts that put a space after each word. Korean attaches particles; Japanese and Chinese have no spaces.
 _SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
 _WORD_EDGE = regex.compile(rf"(?<!{_SPACED})|(?!{_SPACED})")
 _SYLLABLE = regex.compile(r"[가-힣]")
 _SLASHED = regex.compile(r"/(.+)/([dgimsuvy]*)", regex.S)
-_OPERATOR = regex.compile(r"[\\^$|?*+(\[{]|\.[*+?]")
+_OPERATOR = regex.compile(r"[\\^$|?*+(\[{]")
 _COUNT = regex.compile(r"\{(\d+)")
 # Recursion, verbose mode and other extensions that JavaScript, for which cards are written, lacks.
 _EXOTIC = regex.compile(r"\(\?(?![:=!<]|[ims]+[:)])")
@@ -24,14 +25,18 @@ _FLAGS = {"i": regex.I, "m": regex.M, "s": regex.S}
 
 
 class Scan:
-    """One turn's search. All its patterns share one allowance of processor time."""
+    """One turn's search. Time is the thread's processor time, so a busy server finds the same keys."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self._folded = text.casefold()
-        self._seconds_left = SECONDS_PER_SCAN
+        self._deadline = time.thread_time() + SECONDS_PER_SCAN
+        # Patterns have their own allowance, so that slow ones leave time for plain keys.
+        self._seconds_left = SECONDS_FOR_PATTERNS
 
     def finds(self, key: str, *, use_regex: bool, case_sensitive: bool) -> bool:
+        if self._is_late():
+            return False
         key = key.strip()
         if self._has_word(key, case_sensitive):
             return True
@@ -39,10 +44,13 @@ class Scan:
         is_pattern = use_regex and (_OPERATOR.search(key) or _SLASHED.fullmatch(key))
         return bool(is_pattern) and self._has_pattern(key, case_sensitive)
 
+    def _is_late(self) -> bool:
+        return time.thread_time() > self._deadline
+
     def _has_word(self, key: str, case_sensitive: bool) -> bool:
         text, key = (self._text, key) if case_sensitive else (self._folded, key.casefold())
         start = text.find(key) if key else -1
-        while start >= 0:
+        while start >= 0 and not self._is_late():
             # A lone syllable ends too many other words: 말 is not in 정말.
             is_word_ending = start and _SYLLABLE.fullmatch(key) and _SYLLABLE.match(text, start - 1)
             if not is_word_ending and _WORD_EDGE.match(text, start) and _WORD_EDGE.match(text, start + len(key)):

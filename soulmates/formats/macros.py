@@ -29,7 +29,7 @@ def _expand(text: str, names: Mapping[str, str], dice: random.Random) -> str:
 
     def replace(match: regex.Match[str]) -> str:
         nonlocal room
-        value = _value(match, names, dice)[:room]
+        value = _value(match, names, dice)[:room] if room else ""
         room -= len(value)
         return value
 
@@ -54,5 +54,5 @@ def _value(match: regex.Match[str], names: Mapping[str, str], dice: random.Rando
     if name == "reverse":
         return _expand(argument, names, dice)[::-1]
     if name == "roll" and (throw := _DICE.fullmatch(argument.replace(" ", ""))):
-        return str(sum(dice.randint(1, int(throw[2])) for _ in range(int(throw[1] or 1))) + int(throw[3] or 0))
+        return str(sum(dice.choices(range(1, int(throw[2]) + 1), k=int(throw[1] or 1))) + int(throw[3] or 0))
     return match[0]
