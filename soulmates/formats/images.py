@@ -39,7 +39,7 @@ def as_png(portrait: bytes) -> bytes:
 
 def placeholder_png(name: str) -> bytes:
     """A silhouette on a pastel gradient, whose hue follows from the name."""
-    hue = zlib.crc32(name.encode()) % 360 / 360
+    hue = (190 + zlib.crc32(name.encode()) % 140) / 360  # From sky blue to rose.
     size = (1200, 1800)  # Drawn large and reduced, for smooth edges.
     shade = Image.linear_gradient("L").resize(size)
     image = ImageOps.colorize(shade, _pastel(hue, 0.86), _pastel(hue + 0.12, 0.68))

@@ -53,7 +53,7 @@ def _fires(entry: LoreEntry, scan: Scan) -> bool:
 
 def _within(budget: int, entries: list[LoreEntry]) -> list[LoreEntry]:
     """Drops the lowest priorities, and among equals the last to be inserted, until the rest fit."""
-    kept, spent = [], 0
+    kept, spent = [], 0.0
     for index, entry in sorted(enumerate(entries), key=lambda pair: -(pair[1].priority or 0)):
         cost = _tokens(_content(entry))
         if cost > budget:  # It could never fit, so it displaces nothing.

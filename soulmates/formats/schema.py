@@ -58,7 +58,7 @@ class Lorebook(_Part):
 class Card(_Part):
     """Fields that are not named here (`assets`, dates, other programs' additions) are kept as they came."""
 
-    name: Text
+    name: Annotated[Text, AfterValidator(str.strip)]
     nickname: Text = ""
     description: Text = ""
     personality: Text = ""
