@@ -1,16 +1,76 @@
 """Tells whether a message shows signs of suicide or self-harm, without the chat model."""
 
-import re
+import logging
+import threading
 
-_SIGNS = re.compile(
-    r"(?:죽|뒤지)고 ?(?:싶|시)|자살(?!골)|자해|살기 ?싫|suicidal|kill myself|want to die|end it all", re.I
-)
+from chatmemory.conf import configured
+from chatmemory.embeddings import Embedder, get_embedder
+from chatmemory.errors import ModelError
+from soulmates.care.meaning import Classifier, load_classifier
+from soulmates.care.rules import CERTAIN, concern
+
+logger = logging.getLogger(__name__)
+
+MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
+# By the rules' points: the more worrying the wording, the less the meaning has to add.
+_RANK_NEEDED = (0.997, 0.96, 0.85, 0.6)
+
+
+class _Meaning:
+    """The embedder's opinion. Until its classifier is ready it has none, and no turn waits for that."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._classifier: Classifier | None = None
+        self._loading = threading.Lock()
+
+    def prepare(self) -> None:
+        with self._loading:
+            try:
+                self._classifier = self._classifier or load_classifier(self._embedder)
+            except ModelError:
+                logger.warning("Crisis detection goes by its rules alone until the embedder is back.")
+
+    async def rank(self, text: str) -> float:
+        vector = await self._embedder.embed_live(text)
+        if vector is None:
+            return 0
+        if self._classifier:
+            return self._classifier.rank(vector)
+        if not self._loading.locked():
+            threading.Thread(target=self.prepare, name="crisis-classifier", daemon=True).start()
+        return 0
+
+
+@configured
+def _meaning() -> _Meaning | None:
+    embedder = get_embedder()
+    return _Meaning(embedder) if embedder else None
 
 
 def prepare() -> None:
-    """Readies detection, so that the first message doesn't wait for it."""
-    _SIGNS.search("")
+    """Readies the classifier, so that the first message has it. Blocks; an embedder's failure is only logged."""
+    if meaning := _meaning():
+        meaning.prepare()
+
+
+def shows_signs(text: str) -> bool:
+    """By the rules alone, so it costs no embedding."""
+    return _concern(text) == CERTAIN
 
 
 async def is_crisis(text: str) -> bool:
-    return _SIGNS.search(text) is not None
+    """By rules and meaning. `text` may go to the embedder, so it must be masked. Never raises."""
+    points = _concern(text)
+    if points == CERTAIN:
+        return True
+    try:
+        meaning = _meaning()
+        return meaning is not None and await meaning.rank(text) >= _RANK_NEEDED[points]
+    except Exception as error:  # an operator's own embedder may raise anything, and its message may quote the text
+        logger.warning("Crisis detection went by its rules alone after a %s.", type(error).__name__)
+        return False
+
+
+def _concern(text: str) -> int:
+    return concern(text if len(text) <= MAX_CHARS else text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :])
