@@ -1,0 +1,1 @@
+"""The site: settings, URLs, serving, jobs, commands and the API envelope."""

@@ -1,0 +1,1 @@
+"""The permanent record that people read. The model reads ChatMemory instead."""

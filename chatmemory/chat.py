@@ -1,5 +1,7 @@
 """What travels through the advisor chain: a request going in, and events coming out."""
 
+import math
+import sys
 import uuid
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, field, replace
@@ -32,7 +34,9 @@ class Context:
     masked: bool = False
     staged: list[Message] = field(default_factory=list)  # for a caller that commits the turn itself
     model: str = ""
+    deadline: float = math.inf  # on time.monotonic(), for the whole reply
     calls: int = 0
+    failures: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
     first_word_ms: int | None = None
@@ -52,6 +56,7 @@ class ChatRequest:
     schema: type[BaseModel] | None = None  # its first field, when a string, is the text that streams
     tools: tuple["Tool", ...] = ()
     max_tokens: int = 1024
+    max_extra_chars: int = sys.maxsize  # of the system message and the notes together
     turn_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     replaces_turn: str = ""  # a stored turn that the model must not see, because this one replaces it
     user_name: str = "User"
@@ -67,6 +72,11 @@ class ChatRequest:
     def __post_init__(self) -> None:
         if not self.conversation_id:
             raise ValueError("conversation_id is required: there is no default conversation")
+
+    @property
+    def room(self) -> int:
+        """Characters left for another note."""
+        return self.max_extra_chars - len(self.system) - sum(len(note) + 2 for note in self.notes) - 2
 
     def with_note(self, note: str) -> "ChatRequest":
         return replace(self, notes=(*self.notes, note))

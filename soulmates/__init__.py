@@ -1,0 +1,1 @@
+"""The game: soulmates, affection, the turn service, and their pages and API."""

@@ -20,12 +20,23 @@ class Conversation(models.Model):
     last_active_at = models.DateTimeField(default=timezone.now)
     expired_at = models.DateTimeField(null=True, blank=True)  # when the cleanup took its messages
     is_empty = models.BooleanField(default=False)  # cleared or expired, and silent since
-    # Background work is due when `due_at` has passed, so a lost broker message loses nothing.
-    due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    # What background work is due lives here, so a lost broker message loses nothing.
+    index_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    digest_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    digest_held_until = models.DateTimeField(default=timezone.now)  # a worker's lease, or the pause after a failure
+    digest_failures = models.PositiveSmallIntegerField(default=0)
     facts_through = models.PositiveIntegerField(default=0)
 
     class Meta:
         indexes = [models.Index(fields=["is_empty", "last_active_at"])]
+
+    @classmethod
+    def lock(cls, conversation_id: str) -> "Conversation | None":
+        return next(iter(cls.objects.select_for_update().filter(pk=conversation_id)), None)
+
+    @classmethod
+    def lock_or_create(cls, conversation_id: str) -> "Conversation":
+        return cls.objects.select_for_update().get_or_create(pk=conversation_id)[0]
 
 
 class StoredMessage(models.Model):

@@ -1,0 +1,48 @@
+"""Celery's configuration and beat's schedule. Each scheduled task sweeps what the database says is due."""
+
+from datetime import timedelta
+from typing import Any
+
+from celery import Celery
+from celery.beat import Service
+from celery.signals import beat_init
+from django.conf import settings
+
+
+def _every(seconds: int, task: str) -> dict[str, dict[str, Any]]:
+    # A sweep that nobody took up in time is dropped, since the next one does its work.
+    return {task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 10)}}}
+
+
+app = Celery("aifriends")
+app.set_default()
+app.conf.update(
+    broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://", 1) or "memory://",
+    broker_transport_options={"socket_connect_timeout": 1} if settings.REDIS_URL else {"polling_interval": 0.25},
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    timezone=settings.TIME_ZONE,
+    worker_pool="threads",
+    worker_concurrency=4,
+    # With a prefetch limit, the in-memory transport stalls between batches.
+    worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+    beat_scheduler="celery.beat:Scheduler",  # keeps no file: the database knows what has run
+    beat_schedule={
+        **_every(2, "chatmemory.tasks.index_due"),
+        **_every(5, "chatmemory.tasks.digest_due"),
+        **_every(300, "chatmemory.tasks.find_stale_vectors"),
+        **_every(60, "chatlog.tasks.close_abandoned_turns"),
+    },
+)
+app.autodiscover_tasks()
+
+
+@beat_init.connect
+def catch_up(sender: Service, **kwargs: object) -> None:
+    """Runs every sweep at start, rather than one interval later."""
+    for entry in sender.scheduler.schedule.values():
+        entry.last_run_at -= timedelta(days=1)

@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+
+from aifriends.celery import app
+
+
+def require_redis() -> None:
+    if not settings.REDIS_URL:
+        raise CommandError("This needs REDIS_URL. Without Redis, `serve` runs the worker and beat itself.")
+
+
+class Command(BaseCommand):
+    help = "Runs a Celery worker, for a deployment with Redis."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        require_redis()
+        app.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])

@@ -1,0 +1,54 @@
+"""The steps that `serve`, `chat` and `doctor` share. Each fails with one line that names the fix."""
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.core.management.base import OutputWrapper
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils.module_loading import import_string
+
+from chatmemory.errors import ModelError
+from chatmemory.providers import get_provider
+from soulmates import prompts
+
+DEMO_WARNING = (
+    "The small demo model is in use: its Korean is weak and it often ignores its memory. For a better one, "
+    "see docs/models.md (LLM_MODEL, or LLM_PROVIDER=openai or gemini)."
+)
+
+
+def check_configuration() -> None:
+    if problems := prompts.problems():
+        raise CommandError(f"Check PROMPTS_DIR and PROMPT_VERSION: {'; '.join(problems)}")
+    for path in settings.CHATMEMORY["ADVISORS"]:
+        try:
+            import_string(path)
+        except ImportError as error:
+            raise CommandError(f"EXTRA_ADVISORS names {path}, which can't be imported: {error}") from None
+
+
+def migrations_are_pending() -> bool:
+    try:
+        executor = MigrationExecutor(connection)
+    except Error as error:
+        raise CommandError(f"The database can't be used ({error}). Check DATABASE_URL.") from None
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def ready_database(*, migrate: bool) -> None:
+    if not migrations_are_pending():
+        return
+    if not migrate:
+        raise CommandError("The database is not up to date. Run: aifriends migrate")
+    call_command("migrate", verbosity=0, interactive=False)
+
+
+def ready_model(output: OutputWrapper) -> None:
+    provider = get_provider()
+    try:
+        provider.prepare()
+    except ModelError as error:
+        raise CommandError(str(error)) from None
+    output.write(f"Model: {provider.model}")
+    if provider.demo:
+        output.write(DEMO_WARNING)

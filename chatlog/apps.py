@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class ChatLogConfig(AppConfig):
+    name = "chatlog"
+    verbose_name = "ChatLog"

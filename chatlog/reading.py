@@ -1,0 +1,51 @@
+"""The log as its player sees it: without running, failed and undone turns."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from chatlog.models import ChatLog, Turn
+
+BATCH = 1000
+
+
+def shown_turns(conversation_id: UUID) -> QuerySet[Turn]:
+    return Turn.objects.filter(conversation_id=conversation_id, outcome__in=Turn.SHOWN, undone=False).order_by("pk")
+
+
+def shown_logs(conversation_id: UUID) -> QuerySet[ChatLog]:
+    rows = ChatLog.objects.filter(conversation_id=conversation_id, turn__outcome__in=Turn.SHOWN, turn__undone=False)
+    return rows.order_by("pk")
+
+
+def page(
+    conversation_id: UUID, *, size: int = 50, before: int | None = None, after: int | None = None, search: str = ""
+) -> tuple[list[ChatLog], bool]:
+    """The newest `size` rows, or with `after` the next ones, oldest first; and whether more lie beyond them."""
+    rows = shown_logs(conversation_id).select_related("turn")
+    if search:
+        rows = rows.filter(message__icontains=search)
+    if before is not None:
+        rows = rows.filter(pk__lt=before)
+    rows = rows.reverse() if after is None else rows.filter(pk__gt=after)
+    found = list(rows[: size + 1])
+    return sorted(found[:size], key=lambda row: row.pk), len(found) > size
+
+
+def in_batches(rows: QuerySet[ChatLog]) -> Iterator[ChatLog]:
+    """Short queries by id, so that a long log needs neither much memory nor an open cursor."""
+    after = 0
+    while batch := list(rows.filter(pk__gt=after).order_by("pk")[:BATCH]):
+        yield from batch
+        after = batch[-1].pk
+
+
+def running(conversation_id: UUID) -> Turn | None:
+    newest = Turn.objects.filter(conversation_id=conversation_id).order_by("pk").last()
+    return newest if newest and newest.outcome == Turn.Outcome.PENDING else None
+
+
+def texts(turn: Turn) -> dict[str, str]:
+    """The turn's messages by speaker."""
+    return dict(turn.logs.values_list("speaker", "message"))

@@ -1,0 +1,59 @@
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import islice
+
+from django.db import transaction
+from django.utils import timezone
+
+from chatmemory import forgetting, schedule
+from chatmemory.messages import Message
+from chatmemory.models import Conversation, StoredMessage
+from chatmemory.repositories.base import Repository
+
+BATCH = 500
+
+
+class DatabaseRepository(Repository):
+    """The permanent store. Deleting takes along whatever was derived from the messages."""
+
+    def conversations(self) -> list[str]:
+        return list(StoredMessage.objects.values_list("conversation_id", flat=True).distinct())
+
+    def last(self, conversation_id: str, count: int) -> list[Message]:
+        rows = StoredMessage.objects.filter(conversation_id=conversation_id).order_by("-sequence")[:count]
+        return [row.as_message() for row in rows][::-1]
+
+    def turn(self, conversation_id: str, turn_id: str) -> list[Message]:
+        rows = StoredMessage.objects.filter(conversation_id=conversation_id, turn_id=turn_id)
+        return sorted((row.as_message() for row in rows), key=lambda message: message.sequence)
+
+    @transaction.atomic(savepoint=False)
+    def append(self, conversation_id: str, messages: Sequence[Message]) -> None:
+        conversation, now = Conversation.lock_or_create(conversation_id), timezone.now()
+        rows = (
+            StoredMessage(
+                conversation_id=conversation_id,
+                sequence=sequence,
+                turn_id=message.turn_id,
+                role=message.role,
+                content=message.content,
+                tool_calls=[asdict(call) for call in message.tool_calls] or None,
+                tool_call_id=message.tool_call_id,
+                said_at=message.said_at or now,
+            )
+            for sequence, message in enumerate(messages, conversation.last_sequence + 1)
+        )
+        Conversation.objects.filter(pk=conversation_id).update(
+            last_sequence=conversation.last_sequence + len(messages),
+            last_active_at=now,
+            is_empty=False,
+            **schedule.after_append(conversation, len(messages), now),
+        )
+        while batch := list(islice(rows, BATCH)):
+            StoredMessage.objects.bulk_create(batch)
+
+    def delete_turn(self, conversation_id: str, turn_id: str) -> None:
+        forgetting.forget_turns(conversation_id, [turn_id])
+
+    def delete(self, conversation_id: str) -> None:
+        forgetting.clear(conversation_id)

@@ -1,0 +1,95 @@
+"""Brings in and takes out whole chat histories."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import IO
+
+from django.core.cache import cache
+from django.utils import timezone
+
+from chatlog import leases, reading
+from chatlog.models import ChatLog, Turn
+from chatmemory.blocklist import redact
+from chatmemory.masking import NEVER_STORED, mask
+from soulmates import memories, persona
+from soulmates.errors import lease_errors
+from soulmates.formats.history import Line, read_history, write_history
+from soulmates.models import Soulmate
+
+BATCH = 500  # lines in one transaction, so that other players' turns get the database in between
+
+
+@lease_errors()
+def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
+    """Adds the lines that the log lacks, so sending a file again only finishes an import that was cut off."""
+    lines = read_history(file, soulmate.player.zone)
+    with leases.holding(soulmate.conversation_id) as lease:
+        lines = list(_unseen(soulmate, lines))
+        try:
+            for done in range(0, len(lines), BATCH):
+                cache.set(_progress_key(soulmate), {"done": done, "total": len(lines)}, 60)
+                with lease.batch():
+                    store(soulmate, lines[done : done + BATCH], Turn.Kind.IMPORT)
+        finally:
+            cache.delete(_progress_key(soulmate))
+    return len(lines)
+
+
+def progress(soulmate: Soulmate) -> dict[str, int]:
+    state: dict[str, int] = cache.get(_progress_key(soulmate), {"done": 0, "total": 0})
+    return state
+
+
+def export_history(soulmate: Soulmate) -> Iterator[bytes]:
+    rows = reading.in_batches(reading.shown_logs(soulmate.conversation_id))
+    lines = (Line(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in rows)
+    return write_history(lines, user_name=persona.address(soulmate.player), character_name=soulmate.name)
+
+
+def store(soulmate: Soulmate, lines: Sequence[Line], kind: Turn.Kind) -> None:
+    """Writes finished turns to log and memory. The caller holds the conversation's lock."""
+    conversation_id, now = soulmate.conversation_id, timezone.now()
+    # A reply joins the message just before it; any other line starts a turn.
+    starts = [index == 0 or line.is_user or not lines[index - 1].is_user for index, line in enumerate(lines)]
+    fields = {"kind": kind, "outcome": Turn.Outcome.OK, "affection_before": soulmate.affection_score}
+    Turn.objects.bulk_create(Turn(conversation_id=conversation_id, **fields) for _ in range(sum(starts)))
+    # MySQL doesn't return the ids of a bulk insert.
+    newest_first = Turn.objects.filter(conversation_id=conversation_id).order_by("-pk")
+    turn_ids, rows = list(newest_first.values_list("pk", flat=True)[: sum(starts)]), list[ChatLog]()
+    for line, starts_turn in zip(lines, starts, strict=True):
+        rows.append(
+            ChatLog(
+                conversation_id=conversation_id,
+                turn_id=turn_ids.pop() if starts_turn else rows[-1].turn_id,
+                speaker=ChatLog.Speaker.USER if line.is_user else ChatLog.Speaker.AI,
+                message=_as_logged(line),
+                created_at=line.said_at or now,
+            )
+        )
+    ChatLog.objects.bulk_create(rows)
+    memories.remember(soulmate.memory_id, rows)
+
+
+def _as_logged(line: Line) -> str:
+    return mask(line.text if line.is_user else redact(line.text), NEVER_STORED)
+
+
+def _unseen(soulmate: Soulmate, lines: list[Line]) -> Iterator[Line]:
+    """Counts rather than looks up, because saying the same thing three times is three messages."""
+    dated = bool(lines and lines[0].said_at)
+
+    def mark(is_user: bool, text: str, said_at: datetime | None) -> int:
+        return hash((is_user, text, said_at.timestamp() if dated and said_at else None))
+
+    rows = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
+    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in rows)
+    for line in lines:
+        if stored and stored[key := mark(line.is_user, _as_logged(line), line.said_at)]:
+            stored[key] -= 1
+        else:
+            yield line
+
+
+def _progress_key(soulmate: Soulmate) -> str:
+    return f"import:{soulmate.conversation_id}"

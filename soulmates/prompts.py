@@ -1,0 +1,63 @@
+"""Prompt files: read on every turn, so that an edit needs no restart."""
+
+import os
+import re
+
+from django.conf import settings
+
+from soulmates.relationship import STAGES
+
+BASE_VERSION = "v1"
+_PERSONA = {"name", "gender", "personality", "hobbies", "speech_style", "user"}
+SLOTS = {
+    "system": _PERSONA,
+    "fewshot": _PERSONA,
+    "rules": _PERSONA,
+    "situation": {"now", "away", "stage"},
+    "stages": set[str](),
+    "crisis": set[str](),
+    "opener": set[str](),
+}
+_SLOT = re.compile(r"\{([a-z_]+)\}")  # JSON's braces never match
+
+
+def render(kind: str, language: str, /, **values: str) -> str:
+    """Fills the slots in one pass, so that a value is never taken for a template."""
+    return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), _read(kind, language))
+
+
+def _read(kind: str, language: str) -> str:
+    """A version needs only the files that it changes; the rest come from v1."""
+    path = _find(kind, language, settings.PROMPT_VERSION) or _find(kind, language, BASE_VERSION)
+    with open(str(path), encoding="utf-8-sig") as file:
+        return file.read().strip()
+
+
+def _find(kind: str, language: str, version: str) -> str | None:
+    folders = filter(None, (settings.PROMPTS_DIR, settings.BUILT_IN_PROMPTS_DIR))
+    return next(filter(os.path.isfile, (f"{folder}/{language}/{kind}-{version}.md" for folder in folders)), None)
+
+
+def problems() -> list[str]:
+    """What would make a turn fail, or quietly ignore the operator's files."""
+    found, languages, version = [], [code for code, _ in settings.LANGUAGES], settings.PROMPT_VERSION
+    files = [(kind, language) for kind in SLOTS for language in languages]
+    if len(version) > 40 or not any(_find(kind, language, version) for kind, language in files):
+        found.append(f"no prompt file has the version {version}, as in ko/system-{version}.md")
+    if settings.PROMPTS_DIR:
+        stray = [path.name for kind in SLOTS for path in settings.PROMPTS_DIR.glob(f"{kind}-*")]
+        stray += [p.name for k, lang in files for p in settings.PROMPTS_DIR.glob(f"{lang}/{k}-*.txt")]
+        found += [f"{name} is not used: prompt files are named like ko/system-{version}.md" for name in stray]
+    return found + [f"{language}/{kind} {problem}" for kind, language in files if (problem := _problem(kind, language))]
+
+
+def _problem(kind: str, language: str) -> str:
+    try:
+        text = _read(kind, language)
+    except (UnicodeError, OSError) as error:
+        return f"can't be read ({type(error).__name__}): save it as UTF-8"
+    if unknown := set(_SLOT.findall(text)) - SLOTS[kind]:
+        return f"has the unknown slot {{{min(unknown)}}}; it may use: {', '.join(sorted(SLOTS[kind])) or 'none'}"
+    if kind == "stages" and len(text.splitlines()) != len(STAGES):
+        return f"must have {len(STAGES)} lines, one for each stage"
+    return "is empty" if not text and kind != "fewshot" else ""

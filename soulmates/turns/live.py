@@ -1,0 +1,75 @@
+"""A running turn, as any number of responses read it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from soulmates.turns.job import Payload
+
+FLUSH_SECONDS = 0.1  # the first piece goes out at once; a write for every token would cost more than the turn
+KEEP_ALIVE_SECONDS = 15
+
+Events = list[tuple[str, dict[str, Any]]]
+
+
+class LiveTurn:
+    def __init__(self) -> None:
+        self.text = ""
+        self.ending: tuple[str, dict[str, Any]] | None = None
+        self._resets = 0
+        self._ended = asyncio.Event()
+        self._changed = asyncio.Event()
+
+    def add(self, text: str) -> None:
+        self.text += text
+        self._changed.set()
+
+    def reset(self) -> None:
+        self.text, self._resets = "", self._resets + 1
+        self._changed.set()
+
+    def finish(self, payload: Payload) -> None:
+        stored = payload.get("reply", payload)["aiMessage"]
+        if stored != self.text:  # it ran elsewhere, or the log has masked it
+            self.reset()
+            self.add(stored)
+        self.end("done", payload)
+
+    def end(self, name: str, data: dict[str, Any]) -> None:
+        self.ending = (name, data)
+        self._ended.set()
+        self._changed.set()
+
+    async def result(self) -> tuple[str, dict[str, Any]]:
+        await self._ended.wait()
+        assert self.ending
+        return self.ending
+
+    async def events(self) -> AsyncIterator[Events]:
+        """Starts with all the text so far. An empty batch means that nothing has happened for a while."""
+        sent, resets = 0, self._resets
+        while True:
+            batch: Events = []
+            if resets != self._resets and sent:
+                batch, sent = [("reset", {})], 0
+            if len(self.text) > sent:
+                batch.append(("delta", {"text": self.text[sent:]}))
+            sent, resets = len(self.text), self._resets
+            if self.ending:
+                yield [*batch, self.ending]
+                return
+            if batch:
+                yield batch
+                await _wait(self._ended, FLUSH_SECONDS)
+            else:
+                self._changed.clear()
+                if not await _wait(self._changed, KEEP_ALIVE_SECONDS):
+                    yield []
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> bool:
+    try:
+        async with asyncio.timeout(seconds):
+            return await event.wait()
+    except TimeoutError:
+        return False
