@@ -40,6 +40,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "aifriends.players.middleware.visit_middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "aifriends.limits.throttling.PageLimitsMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "aifriends.urls"
@@ -94,6 +95,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["aifriends.limits.throttling.Throttle"],
     "DEFAULT_PARSER_CLASSES": ["aifriends.api.envelope.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["aifriends.api.envelope.EnvelopeRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "aifriends.api.envelope.AlwaysJSON",

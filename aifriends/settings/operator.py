@@ -17,7 +17,7 @@ _default_folder = platformdirs.user_data_dir("aifriends", appauthor=False)
 DATA_DIR = read.parsed("AIFRIENDS_DATA_DIR", storage.private_folder, "a folder that you can write to", _default_folder)
 DATABASES = {"default": storage.database(read.url("DATABASE_URL", "mysql", "sqlite"), DATA_DIR)}
 REDIS_URL = read.url("REDIS_URL", "redis", "rediss", "unix")
-CACHES = {"default": storage.cache(REDIS_URL)}
+CACHES = {"default": storage.cache(REDIS_URL), "local": storage.cache("")}
 
 DEBUG = read.switch("DEBUG", False)
 SECRET_KEY = read.text("SECRET_KEY") or storage.stored_secret_key(DATA_DIR)
@@ -62,3 +62,4 @@ CHAT_LOG_RETENTION_DAYS = (
 
 HELPLINES = {"ko": read.text("HELPLINE_KO", "109"), "en": read.text("HELPLINE_EN", "988")}
 RATE_LIMITS = read.switch("RATE_LIMITS", True)
+METRICS_TOKEN = read.text("METRICS_TOKEN")
