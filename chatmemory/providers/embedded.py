@@ -6,15 +6,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-import openai
-
 from chatmemory.conf import Options
 from chatmemory.llama.chat_models import DEFAULT_MODEL, chat_model
 from chatmemory.llama.server import Address, LlamaServer
 from chatmemory.providers.base import Completion, Prompt, Provider
 from chatmemory.providers.embedded_request import bounded_schema, llama_body
 from chatmemory.providers.endpoints import Endpoint
-from chatmemory.providers.openai import openai_client, stream_chat
+from chatmemory.providers.openai import Client, openai_client, stream_chat
 from chatmemory.providers.right_of_way import RightOfWay
 from chatmemory.providers.schema_tools import calls_from_text, tools_in_schema
 
@@ -58,7 +56,7 @@ class EmbeddedProvider(Provider):
             async for item in items:
                 yield item
 
-    def _ask(self, client: openai.AsyncOpenAI, prompt: Prompt) -> AsyncGenerator[str | Completion]:
+    def _ask(self, client: Client, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         if not prompt.schema:
             return stream_chat(client, llama_body(prompt, demo=self.demo))
         schema = bounded_schema(prompt, demo=self.demo)

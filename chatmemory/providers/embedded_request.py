@@ -50,7 +50,7 @@ def _three_new_sentences(prompt: Prompt) -> Schema:
     """Left alone, a demo model writes until it is cut off, or says its last reply again whatever the sampler does."""
     previous = next((each.content for each in reversed(prompt.messages) if each.role == Role.ASSISTANT), "")
     taken = previous[:1] if previous[:1].isalnum() else ""
-    rest = f"[^{NOT_IN_A_SENTENCE}]{{0,{MAX_SENTENCE_CHARS}}}[.!?~]{{1,3}}"
+    rest = f"[^{NOT_IN_A_SENTENCE}]{{0,{MAX_SENTENCE_CHARS}}}[.!?~]"
     first, later = f"[^ {taken}{NOT_IN_A_SENTENCE}]{rest}", f"[^ {NOT_IN_A_SENTENCE}]{rest}"
     return {"type": "string", "pattern": f"^{first}( {later}){{0,2}}$"}
 

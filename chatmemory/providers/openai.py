@@ -22,17 +22,19 @@ from chatmemory.providers.schemas import without_string_limits
 CONNECT_SECONDS = 10
 
 
-class _Client(openai.AsyncOpenAI):
+class Client(openai.AsyncOpenAI):
+    connection = "close"  # until the server is known
+
     @property
     def default_headers(self) -> dict[str, str | openai.Omit]:
         # The SDK's own include OPENAI_CUSTOM_HEADERS and OPENAI_ORG_ID, whichever server it talks to.
-        return {"Content-Type": "application/json", "User-Agent": self.user_agent, **self.auth_headers}
+        return {"Content-Type": "application/json", "Connection": self.connection, **self.auth_headers}
 
 
-def openai_client(endpoint: Endpoint, timeout: float | None) -> openai.AsyncOpenAI:
+def openai_client(endpoint: Endpoint, timeout: float | None) -> Client:
     """An SDK client that never retries, and that no environment variable can send elsewhere."""
     limits = httpx2.Limits(max_connections=0, keepalive_expiry=4)  # to aiohttp 0 is no limit, and None is 100
-    return _Client(
+    return Client(
         base_url=endpoint.url,
         api_key=endpoint.sdk_key,
         max_retries=0,
@@ -61,7 +63,7 @@ class OpenAIProvider(RemoteProvider):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self._clients = PerLoop(lambda: openai_client(self.endpoint, options.timeout), openai.AsyncOpenAI.close)
+        self._clients = PerLoop(lambda: openai_client(self.endpoint, options.timeout), Client.close)
 
     def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         return stream_chat(self._clients.get(), self._body(prompt))
@@ -78,7 +80,7 @@ class OpenAIProvider(RemoteProvider):
         await self._clients.aclose()
 
 
-async def stream_chat(client: openai.AsyncOpenAI, body: dict[str, Any]) -> AsyncGenerator[str | Completion]:
+async def stream_chat(client: Client, body: dict[str, Any]) -> AsyncGenerator[str | Completion]:
     content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     del body  # Thousands of these frames can be open at once.
     reader = StreamReader()
@@ -86,12 +88,15 @@ async def stream_chat(client: openai.AsyncOpenAI, body: dict[str, Any]) -> Async
         stream = await client.post(
             "/chat/completions", cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
         )
+        response = stream.response
+        # llama.cpp offers to keep a connection alive and then closes it, which fails a call that follows at once.
+        client.connection = "close" if response.headers.get("server") == "llama.cpp" else "keep-alive"
         try:
-            async for data in stream.response.aiter_bytes():
+            async for data in response.aiter_bytes():
                 if text := reader.feed(data):
                     yield text
         finally:
-            await stream.response.aclose()
+            await response.aclose()
     if text := reader.feed(b"\n"):
         yield text
     yield reader.completion()

@@ -8,6 +8,7 @@ from chatmemory.conf import Options
 from chatmemory.errors import Busy, ContextOverflow, Unavailable
 from chatmemory.messages import Message, Role
 from chatmemory.providers.embedded import EmbeddedProvider
+from chatmemory.providers.openai import OpenAIProvider
 from tests.chatmemory.providers.calls import CLOCK, SCHEMA, answer, prompt
 from tests.fakes.small_model import small_model_path
 
@@ -66,6 +67,14 @@ async def test_background_work_gives_way_to_a_player(provider):
     with pytest.raises(Busy):
         await background
     assert json.loads((await answer(provider, prompt(schema=NOTHING, background=True)))[0]) == {}
+
+
+async def test_the_openai_provider_can_call_llama_cpp_back_to_back(provider):
+    address = provider.server.address
+    remote = OpenAIProvider(Options(base_url=address.url, api_key=address.key))
+    replies = [json.loads((await answer(remote, prompt(schema=NOTHING)))[0]) for _ in range(5)]
+    await remote.aclose()
+    assert replies == [{}] * 5
 
 
 async def test_a_killed_model_costs_one_call(provider):
