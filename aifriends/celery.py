@@ -36,6 +36,7 @@ app.conf.update(
         **_every(5, "chatmemory.tasks.digest_due"),
         **_every(300, "chatmemory.tasks.find_stale_vectors"),
         **_every(60, "chatlog.tasks.close_abandoned_turns"),
+        **_every(5, "aifriends.privacy.tasks.erase_due"),
     },
 )
 app.autodiscover_tasks()
