@@ -13,19 +13,20 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "aifriends.settings")
 django.setup()
 
 from aifriends.serving import health  # noqa: E402
-from aifriends.serving.handler import PooledHandler, Receive, Send  # noqa: E402
+from aifriends.serving.handler import PooledHandler, Send  # noqa: E402
+from aifriends.serving.sizes import Receive  # noqa: E402
 from chatmemory.providers import get_provider  # noqa: E402
 from soulmates.turns import runner  # noqa: E402
 
 _http = ServeStaticASGI(PooledHandler(), max_age=0, allow_all_origins=False, autorefresh=settings.DEBUG)
 for _finder in reversed(list(finders.get_finders())):
-    for _storage in reversed(_finder.storages.values()):  # type: ignore[attr-defined]
+    for _storage in reversed(_finder.storages.values()):
         _http.add_files(_storage.location, settings.STATIC_URL)
 
 
-async def application(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+async def application(scope: Any, receive: Receive, send: Send) -> None:
     if scope["type"] != "lifespan":
-        await _http(scope, receive, send)  # type: ignore[arg-type]
+        await _http(scope, receive, send)
         return
     await receive()
     await asyncio.to_thread(health.warm_up)

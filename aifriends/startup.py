@@ -1,12 +1,12 @@
 """The steps that `serve`, `chat` and `doctor` share. Each fails with one line that names the fix."""
 
-from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.core.management.base import OutputWrapper
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils.module_loading import import_string
 
+from chatmemory.conf import options
 from chatmemory.errors import ModelError
 from chatmemory.providers import get_provider
 from soulmates import prompts
@@ -20,7 +20,7 @@ DEMO_WARNING = (
 def check_configuration() -> None:
     if problems := prompts.problems():
         raise CommandError(f"Check PROMPTS_DIR and PROMPT_VERSION: {'; '.join(problems)}")
-    for path in settings.CHATMEMORY["ADVISORS"]:
+    for path in options().advisors:
         try:
             import_string(path)
         except ImportError as error:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import IO
+from uuid import UUID
 
 from django.core.cache import cache
 from django.utils import timezone
@@ -28,16 +29,16 @@ def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
         lines = list(_unseen(soulmate, lines))
         try:
             for done in range(0, len(lines), BATCH):
-                cache.set(_progress_key(soulmate), {"done": done, "total": len(lines)}, 60)
+                cache.set(progress_key(soulmate.conversation_id), {"done": done, "total": len(lines)}, 60)
                 with lease.batch():
                     store(soulmate, lines[done : done + BATCH], Turn.Kind.IMPORT)
         finally:
-            cache.delete(_progress_key(soulmate))
+            cache.delete(progress_key(soulmate.conversation_id))
     return len(lines)
 
 
 def progress(soulmate: Soulmate) -> dict[str, int]:
-    state: dict[str, int] = cache.get(_progress_key(soulmate), {"done": 0, "total": 0})
+    state: dict[str, int] = cache.get(progress_key(soulmate.conversation_id), {"done": 0, "total": 0})
     return state
 
 
@@ -91,5 +92,5 @@ def _unseen(soulmate: Soulmate, lines: list[Line]) -> Iterator[Line]:
             yield line
 
 
-def _progress_key(soulmate: Soulmate) -> str:
-    return f"import:{soulmate.conversation_id}"
+def progress_key(conversation_id: UUID) -> str:
+    return f"import:{conversation_id}"

@@ -19,7 +19,7 @@ class Soulmate(models.Model):
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="soulmate")
     created_at = models.DateTimeField(default=timezone.now)
 
-    name = models.CharField(max_length=MAX_NAME_CHARS)
+    name = models.CharField(max_length=MAX_NAME_CHARS, db_index=True)
     gender = models.CharField(max_length=6, choices=Gender)
     personality_keywords = models.JSONField(default=list, blank=True)
     hobbies = models.JSONField(default=list, blank=True)

@@ -45,9 +45,12 @@ def problems() -> list[str]:
     if len(version) > 40 or not any(_find(kind, language, version) for kind, language in files):
         found.append(f"no prompt file has the version {version}, as in ko/system-{version}.md")
     if settings.PROMPTS_DIR:
-        stray = [path.name for kind in SLOTS for path in settings.PROMPTS_DIR.glob(f"{kind}-*")]
-        stray += [p.name for k, lang in files for p in settings.PROMPTS_DIR.glob(f"{lang}/{k}-*.txt")]
-        found += [f"{name} is not used: prompt files are named like ko/system-{version}.md" for name in stray]
+        used = re.compile(rf"({'|'.join(languages)})/[a-z]+-.+\.md")
+        paths = (path for kind in SLOTS for path in settings.PROMPTS_DIR.rglob(f"{kind}-{version}.*"))
+        names = (path.relative_to(settings.PROMPTS_DIR).as_posix() for path in paths if path.suffix in (".md", ".txt"))
+        found += [
+            f"{name} is not used: name it like ko/system-{version}.md" for name in names if not used.fullmatch(name)
+        ]
     return found + [f"{language}/{kind} {problem}" for kind, language in files if (problem := _problem(kind, language))]
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import os
 import socket
 import threading
@@ -6,6 +7,7 @@ import threading
 import pytest
 import uvicorn
 from django.core.cache import cache
+from django.db.backends.utils import CursorWrapper
 from django.utils import timezone, translation
 from hypothesis import settings as hypothesis_settings
 
@@ -112,3 +114,28 @@ def program(tmp_path, model):
     yield create
     for each in programs:
         each.kill()
+
+
+@pytest.fixture
+def redis_url():
+    return os.environ.get("TEST_REDIS_URL") or pytest.skip("needs a throwaway Redis in TEST_REDIS_URL")
+
+
+@pytest.fixture
+def count_queries(monkeypatch):
+    """Collects the SQL of every thread, less transaction control, which differs between databases."""
+
+    @contextlib.contextmanager
+    def counting():
+        run, execute = [], CursorWrapper._execute
+
+        def recording(self, sql, *arguments):
+            if sql.startswith(("SELECT", "INSERT", "UPDATE", "DELETE")):
+                run.append(sql)
+            return execute(self, sql, *arguments)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(CursorWrapper, "_execute", recording)
+            yield run
+
+    return counting

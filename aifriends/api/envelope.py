@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from django.utils.translation import gettext as _
-from rest_framework import exceptions, views
+from rest_framework import exceptions
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer, JSONRenderer
@@ -66,16 +66,18 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         error = exceptions.NotFound()
     elif isinstance(error, PermissionDenied):
         error = exceptions.PermissionDenied()
-    response = views.exception_handler(error, context)
-    if response is None or not isinstance(error, exceptions.APIException):
+    if not isinstance(error, exceptions.APIException):
         return None
     if isinstance(error, exceptions.ValidationError):
         fields = dict(_flatten(error.detail))
         message = " ".join(f"{name}: {problem}" if name else problem for name, problem in fields.items())
-        response.data = failure(400, "INVALID_INPUT", message)["error"] | {"fields": fields}
-    else:
-        response.data = failure(error.status_code, error.default_code.upper(), str(error.detail))["error"]
-    return response
+        return Response(failure(400, "INVALID_INPUT", message)["error"] | {"fields": fields}, status=400)
+    headers = {"WWW-Authenticate": getattr(error, "auth_header", None), "Retry-After": getattr(error, "wait", None)}
+    return Response(
+        failure(error.status_code, error.default_code.upper(), str(error.detail))["error"],
+        status=error.status_code,
+        headers={name: str(value) for name, value in headers.items() if value},
+    )
 
 
 def _flatten(detail: Any, name: str = "") -> Iterator[tuple[str, str]]:

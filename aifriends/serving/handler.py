@@ -10,7 +10,7 @@ import logging
 import re
 import secrets
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, cast
 
@@ -25,8 +25,7 @@ from aifriends.serving import sizes
 from chatmemory.threads import in_thread
 from soulmates.api.deferred import Deferred
 
-Receive = Callable[[], Awaitable[Mapping[str, Any]]]
-Send = Callable[[Mapping[str, Any]], Awaitable[None]]
+Send = Callable[[Any], Awaitable[None]]
 
 # Password hashing, staff searches and files take seconds. On a pool of their own they can't starve the turns.
 SLOW = re.compile(r"\w+ /admin/|POST /account/|(POST|PUT) .*/(import|restore|portrait)$|GET .*/(export|card)$")
@@ -40,7 +39,7 @@ class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
 
-    async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Any, receive: sizes.Receive, send: Send) -> None:
         start = time.monotonic()
         request_id.set(secrets.token_hex(6))
         try:
@@ -56,7 +55,7 @@ class PooledHandler(ASGIHandler):
         await self.send_response(response, send)
         _log(scope["method"], request, response.status_code, time.monotonic() - start)
 
-    async def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
+    async def _respond(self, scope: Any, body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
         if SLOW.match(f"{scope['method']} {scope['path']}"):
             run = contextvars.copy_context().run
             request, response = await asyncio.wrap_future(_slow_pool.submit(run, self._run_stack, scope, body))
@@ -71,7 +70,7 @@ class PooledHandler(ASGIHandler):
             response.streaming_content = _from_threads(response)
         return request, response
 
-    def _run_stack(self, scope: dict[str, Any], body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
+    def _run_stack(self, scope: Any, body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
         signals.request_started.send(sender=type(self), scope=scope)
         request, refusal = self.create_request(scope, body)
         response = self.get_response(request) if request else cast(HttpResponseBase, refusal)

@@ -1,6 +1,6 @@
 """Limits on a request's body, enforced before it is read."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from django.http import HttpResponseBase, JsonResponse
@@ -13,7 +13,7 @@ FORM_OVERHEAD = 64 * 1024
 # By how a path ends; the first match counts.
 UPLOAD_LIMITS = {"/chat/import": history.MAX_BYTES, "/import": cards.MAX_BYTES, "/portrait": cards.MAX_BYTES}
 
-Message = Mapping[str, Any]
+Receive = Callable[[], Awaitable[Any]]
 
 
 class TooLarge(Exception):
@@ -24,13 +24,13 @@ class TooLarge(Exception):
         return JsonResponse(failure(413, "TOO_LARGE", message), status=413, json_dumps_params={"ensure_ascii": False})
 
 
-def bounded(scope: dict[str, Any], receive: Callable[[], Awaitable[Message]]) -> Callable[[], Awaitable[Message]]:
+def bounded(scope: dict[str, Any], receive: Receive) -> Receive:
     limit = next((size for end, size in UPLOAD_LIMITS.items() if scope["path"].endswith(end)), MEGABYTE)
     left = limit + FORM_OVERHEAD
     if any(name == b"content-length" and int(value) > left for name, value in scope["headers"]):
         raise TooLarge(limit)
 
-    async def counting() -> Message:
+    async def counting() -> Any:
         nonlocal left
         message = await receive()
         left -= len(message.get("body", b""))

@@ -31,7 +31,7 @@ def _with_facts(request: ChatRequest) -> ChatRequest:
         facts = facts.filter(Q(by_user=True) | Q(pinned=True))
     if request.replaces_turn:
         facts = facts.exclude(turn_id=request.replaces_turn, by_user=False)
-    rows = list(facts.values_list("pk", "text", "pinned", "said_at", named=True))
+    rows = facts.values_list("pk", "text", "pinned", "said_at", named=True)
     lines = {row.pk: row.text for row in rows if row.pinned}
     asked, left = _pairs(request.text), UNPINNED_CHARS
     for row in sorted((row for row in rows if not row.pinned), key=lambda row: -len(asked & _pairs(row.text))):

@@ -1,7 +1,6 @@
 """Chatting with a soulmate, and its log."""
 
 from django.http import StreamingHttpResponse
-from django.utils import translation
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
@@ -67,7 +66,7 @@ class PickUp(TurnView):
     @extend_schema(responses=EVENTS)
     def get(self, request: Request, soulmate_id: int, turn_id: int) -> Deferred:
         """Picks a reply up again, from its start. From another server process it arrives whole, once it is stored."""
-        soulmate, language = self.soulmate(soulmate_id), translation.get_language()
+        soulmate, language = self.soulmate(soulmate_id), self.player.spoken_language
 
         def look() -> Earlier:
             turn = Turn.objects.filter(pk=turn_id, conversation_id=soulmate.conversation_id, undone=False).first()

@@ -10,7 +10,6 @@ from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 from rest_framework.exceptions import APIException
 from rest_framework.response import Response
 
-from chatmemory.masking import mask
 from soulmates.api.base import PlayerView
 from soulmates.api.deferred import Deferred
 from soulmates.api.serializers import MAX_MESSAGE_CHARS
@@ -62,9 +61,8 @@ class TurnView(PlayerView):
         """Whatever stops the message, the helpline gets through."""
         response = super().handle_exception(exc)
         text = self._typed_text()
-        in_crisis = crisis.shows_signs(
-            mask(text[:MAX_MESSAGE_CHARS] + " " + text[MAX_MESSAGE_CHARS:][-MAX_MESSAGE_CHARS:])
-        )
+        ends = text[:MAX_MESSAGE_CHARS], text[MAX_MESSAGE_CHARS:][-MAX_MESSAGE_CHARS:]  # bounds the work
+        in_crisis = any(map(crisis.shows_signs, ends))
         response.data["notices"] = notices.describe([notices.CRISIS] if in_crisis else [])
         return response
 

@@ -1,8 +1,7 @@
 """The shapes of the API's requests and answers."""
 
-from typing import Any, get_args
+from typing import IO, Any, get_args
 
-from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -75,10 +74,10 @@ class FileSerializer(Serializer):
     file = serializers.FileField()
 
     @classmethod
-    def read(cls, data: Any) -> UploadedFile:
+    def read(cls, data: Any) -> IO[bytes]:
         checked = cls(data=data)
         checked.is_valid(raise_exception=True)
-        file: UploadedFile = checked.validated_data["file"]
+        file: IO[bytes] = checked.validated_data["file"]
         return file
 
 

@@ -48,7 +48,7 @@ def _text(kind: str) -> str:
         "It sounds as if you are carrying something very heavy, and you don't have to carry it alone. "
         "You can reach a trained person at %(helpline)s, day or night. "
         "If you are in danger right now, please call your emergency number."
-    ) % {"helpline": settings.HELPLINES[translation.get_language()]}
+    ) % {"helpline": settings.HELPLINES[translation.get_language() or settings.LANGUAGE_CODE]}
 
 
 def _disclosure_is_due(player: "Player") -> bool:

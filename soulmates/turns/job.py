@@ -7,7 +7,6 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.utils import translation
 from django.utils.translation import gettext as _
 
 from chatlog.models import Turn
@@ -45,7 +44,7 @@ class Job(ABC):
     request: ChatRequest  # set by `claim`
 
     def __init__(self, player: "Player", text: str, key: str = "") -> None:
-        self.player, self.text, self.language = player, text, translation.get_language()
+        self.player, self.text, self.language = player, text, player.spoken_language
         scope = f"{player.pk} {type(self).__name__} {key}"
         self.key = hashlib.sha256(scope.encode()).hexdigest() if key else None
         self.lease_time = timedelta(seconds=options().timeout) + COMMIT_MARGIN

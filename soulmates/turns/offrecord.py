@@ -11,6 +11,7 @@ from django.core.cache import cache
 from chatlog.models import Turn
 from chatmemory.chat import Reply
 from chatmemory.memory import ephemeral_memory
+from chatmemory.messages import Message, Role
 from soulmates.care import notices
 from soulmates.errors import ConversationNotFound, TurnInProgress
 from soulmates.turns.job import Earlier, Job, Payload
@@ -98,7 +99,8 @@ class OffRecordJob(Job):
         payload = quick_payload(self.conversation_id, turn, reply.text)
         session = cache.get(_session_key(self.memory_id))
         if session and session.epoch == self.epoch:
-            ephemeral_memory().add(self.memory_id, self.context.staged)
+            # Even a turn that is not remembered lists the conversation, which is how erasure finds its results.
+            ephemeral_memory().add(self.memory_id, self.context.staged or [Message(Role.SYSTEM, "")])
             session.results = dict([*session.results.items(), (self.live_id, payload)][-RESULTS_KEPT:])
             cache.set(_session_key(self.memory_id), session, LIFETIME)
         cache.delete(self.claim_key)

@@ -1,0 +1,68 @@
+import pytest
+
+from soulmates import histories
+from tests.players import data, error, history, small_talk
+
+
+def imported(player, content):
+    return data(player.upload(content), 201)["imported"]
+
+
+def test_an_import_fills_log_and_memory_with_its_dates_and_moves_no_affection(player, model):
+    lines = ["> Hello", "> Anyone?", "me: 010-2345-6789", "card 4242 4242 4242 4242", "> Oh", "bye"]
+    assert imported(player, history(*lines, date="2024-06-19T01:02:03Z")) == 6
+    assert player.log() == ["Hello", "Anyone?", "me: 010-2345-6789", "card [CARD]", "Oh", "bye"]
+    assert player.logs()["logs"][0]["createdAt"] == "2024-06-19T10:02:03+09:00"
+    assert player.window() == ["Hello\nAnyone?", "me: [PHONE]\ncard [CARD]", "Oh", "bye"]
+    assert player.say("back")["affectionScore"] == 1
+    assert all(word in model.calls[-1].text for word in ("Anyone?", "bye"))
+
+
+@pytest.mark.parametrize("date", ["2026-03-01T12:00:00.123Z", None])
+def test_a_file_that_has_grown_adds_only_what_is_new(player, date):
+    assert imported(player, history("ㅋㅋ", "ㅋㅋ", date=date)) == 2
+    assert imported(player, history("ㅋㅋ", "ㅋㅋ", date=date)) == 0
+    assert imported(player, history("ㅋㅋ", "ㅋㅋ", "ㅋㅋ", date=date)) == 1
+
+
+def test_an_export_comes_back_the_same(player):
+    player.say("line one\nline two")
+    exported, rows = player.http.get(player.path + "/chat/export").content, player.logs()["logs"]
+    assert imported(player, exported) == 0
+    player.create()
+    assert imported(player, exported) == 2
+    assert [(r["message"], r["createdAt"]) for r in player.logs()["logs"]] == [
+        (r["message"], r["createdAt"]) for r in rows
+    ]
+
+
+def test_a_broken_line_imports_nothing(player):
+    assert "Line 3" in error(player.upload(history("a", "b") + b"\n{"), 400)["message"]
+    assert player.log() == []
+
+
+def test_an_import_reports_progress_and_one_that_was_cut_off_is_finished_by_sending_it_again(player, monkeypatch):
+    store, seen = histories.store, []
+
+    def failing_second_batch(soulmate, *arguments):
+        seen.append(histories.progress(soulmate))
+        store(soulmate, *arguments)
+        assert len(seen) != 2
+
+    monkeypatch.setattr(histories, "BATCH", 4)
+    monkeypatch.setattr(histories, "store", failing_second_batch)
+    error(player.upload(history(*small_talk(5))), 500)
+    assert seen == [{"done": 0, "total": 10}, {"done": 4, "total": 10}]
+    assert imported(player, history(*small_talk(5))) == 6
+    assert player.log() == player.window() == [line.lstrip("> ") for line in small_talk(5)]
+
+
+def test_the_log_pages_both_ways_and_searches(player):
+    imported(player, history(*small_talk(150), "100% sure"))
+    newest = player.logs(size=999)
+    older = player.logs(before=newest["logs"][0]["id"])
+    assert [(len(page["logs"]), page["hasMore"]) for page in (newest, older)] == [(200, True), (101, False)]
+    assert player.logs(size=1, after=older["logs"][-1]["id"])["logs"] == newest["logs"][:1]
+    assert [row["message"] for row in player.logs(search="0% S")["logs"]] == ["100% sure"]
+    for query in ({"size": 0}, {"before": "x"}, {"before": 10**30}):
+        error(player.http.get(player.path + "/chat/logs", params=query), 400)
