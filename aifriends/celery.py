@@ -37,6 +37,8 @@ app.conf.update(
         **_every(300, "chatmemory.tasks.find_stale_vectors"),
         **_every(60, "chatlog.tasks.close_abandoned_turns"),
         **_every(5, "aifriends.privacy.tasks.erase_due"),
+        **_every(60, "aifriends.privacy.tasks.clean_up_if_due"),
+        **_every(60, "aifriends.support.tasks.roll_up"),
     },
 )
 app.autodiscover_tasks()

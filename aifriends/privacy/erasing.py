@@ -21,14 +21,15 @@ Stage = Erasure.Stage
 logger = logging.getLogger(__name__)
 
 
-def sweep() -> None:
-    """The caller holds the lock named "erasure"."""
+def sweep(*, at_night: bool = False) -> None:
+    """The caller holds the lock named "erasure". At night SQLite's file is rewritten whatever its size."""
     while True:
         end = time.monotonic() + SLICE_SECONDS
         while (erasure := _next_due()) and time.monotonic() < end:
             _work_on(erasure)
-        finish()
-        if not _next_due():
+        is_last = not _next_due()
+        _finish(at_once=at_night and is_last)
+        if is_last:
             return
 
 
@@ -40,7 +41,7 @@ def _work_on(erasure: Erasure) -> None:
     end, pause = time.monotonic() + SLICE_SECONDS, timedelta()
     try:
         ledger.copy_new()
-        if all(time.monotonic() < end for _ in steps(erasure)):
+        if all(time.monotonic() < end for _ in _steps(erasure)):
             return
     except Exception:
         logger.exception("An erasure failed, and will be tried again.")
@@ -48,7 +49,7 @@ def _work_on(erasure: Erasure) -> None:
     Erasure.objects.filter(pk=erasure.pk).update(due_at=timezone.now() + pause)
 
 
-def steps(erasure: Erasure) -> Iterator[object]:
+def _steps(erasure: Erasure) -> Iterator[object]:
     """Deletes the subject's rows and cache entries, pausing after each short transaction."""
     if erasure.kind == Erasure.Kind.CONVERSATION:
         yield from _conversations(Conversation.objects.filter(pk=erasure.subject_id))
@@ -77,9 +78,9 @@ def _player(player: Player) -> Iterator[object]:
             list(registry.PROFILE.erase(player))
 
 
-def finish(*, at_night: bool = False) -> None:
+def _finish(*, at_once: bool) -> None:
     """Marks as done those whose bytes have left the files. All that are waiting share one rewrite."""
-    if (waiting := _at(Stage.PAGES)) and (at_night or sqlite.may_rewrite_now()):
+    if (waiting := _at(Stage.PAGES)) and (at_once or sqlite.may_rewrite_now()):
         sqlite.rewrite()
         _advance(waiting, stage=Stage.JOURNAL)
     if (waiting := _at(Stage.JOURNAL)) and sqlite.empty_journal():

@@ -49,10 +49,8 @@ def close_player(player: Player) -> Erasure:
     Player.objects.filter(pk=player.pk).update(is_active=False)
     Token.objects.filter(player=player).delete()
     Session.objects.filter(player=player).delete()
-    erasure, is_new = Erasure.objects.get_or_create(subject_id=player.pk, kind=Erasure.Kind.PLAYER)
-    if is_new:
-        ledger.bury("player", [player.pk])
-    return erasure
+    ledger.bury("player", [player.pk])
+    return Erasure.objects.get_or_create(subject_id=player.pk, kind=Erasure.Kind.PLAYER)[0]
 
 
 def close(conversations: QuerySet[Conversation]) -> None:

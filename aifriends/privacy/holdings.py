@@ -15,6 +15,7 @@ from aifriends.privacy import batches
 from aifriends.privacy.batches import Row
 from chatmemory import forgetting
 from chatmemory.memory import ephemeral_memory
+from soulmates import histories
 from soulmates.turns import offrecord
 
 Ids = Sequence[UUID]
@@ -25,7 +26,6 @@ class Holding(ABC, Generic[Owner]):
     """What is held about one player, or about some conversations."""
 
     section = ""  # its name in the export; without one it is only erased
-    model: type[Model] | None = None
 
     def export(self, owner: Owner) -> Iterator[list[Row]]:
         return iter(())
@@ -48,6 +48,9 @@ class ConversationTable(Holding[Ids]):
         return self.model._default_manager.filter(**{f"{self.link}__in": ids})
 
     def export(self, owner: Ids) -> Iterator[list[Row]]:
+        return self._read(owner)
+
+    def _read(self, owner: Ids) -> Iterator[list[Row]]:
         """Short conversations share a query, and a long one is read by itself, along its index."""
         rows = self.rows(owner).values(*_columns(self.model, self.omit))
         if len(owner) == 1:
@@ -56,7 +59,7 @@ class ConversationTable(Holding[Ids]):
             yield list(rows.order_by(self.link, self.order))
         else:
             for half in batches.chunks(owner, (len(owner) + 1) // 2):
-                yield from self.export(half)
+                yield from self._read(half)
 
     def erase(self, owner: Ids) -> Iterator[object]:
         return batches.delete(self.rows(owner), owner)
@@ -64,11 +67,8 @@ class ConversationTable(Holding[Ids]):
 
 class Portraits(ConversationTable):
     def export(self, owner: Ids) -> Iterator[list[Row]]:
-        for soulmate_id in list(self.rows(owner).values_list("pk", flat=True)):
-            for webp in self.rows(owner).filter(pk=soulmate_id).values_list("webp", flat=True):
-                yield [
-                    {"soulmate_id": soulmate_id, "image": "data:image/webp;base64," + base64.b64encode(webp).decode()}
-                ]
+        for page in super().export(owner):
+            yield [row | {"webp": base64.b64encode(row["webp"]).decode()} for row in page]
 
 
 class MemoryRoots(ConversationTable):
@@ -87,7 +87,7 @@ class MemoryBook(ConversationTable):
 
 class ImportProgress(Holding[Ids]):
     def erase(self, owner: Ids) -> Iterator[object]:
-        yield cache.delete_many([f"import:{each}" for each in owner])
+        yield cache.delete_many([histories.progress_key(each) for each in owner])
 
 
 @dataclass
@@ -106,6 +106,12 @@ class PlayerTable(Holding[Player]):
 
     def erase(self, owner: Player) -> Iterator[object]:
         return batches.delete(self.rows(owner))
+
+
+class AuditTrail(PlayerTable):
+    def erase(self, owner: Player) -> Iterator[object]:
+        """It holds ids only, and staff must not be able to cover their tracks by erasing a player."""
+        return iter(())
 
 
 class OffRecordChats(Holding[Player]):

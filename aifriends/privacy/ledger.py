@@ -1,14 +1,13 @@
 """The record of what was erased: a table, and a copy in a file that outlives the database.
 
-Each line of the file is a digest and a time. A digest is the hash of an id, so it tells nothing to someone who
-lacks a backup that holds the id.
+Each line of the file is the hash of an id, which tells nothing to someone who doesn't already have the id.
 """
 
 import hashlib
 import os
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -17,19 +16,20 @@ from aifriends.privacy import batches
 from aifriends.privacy.models import Tombstone
 from chatlog.models import Conversation
 
-Entry = tuple[str, datetime]
+# "merged" is a guest who signed in to an account. "backup" shows that a ledger is no older than that backup.
+Kind = Literal["player", "merged", "conversation", "soulmate", "backup"]
 
 
 def path() -> Path:
-    return Path(settings.DATA_DIR) / "erased.ledger"
+    return Path(settings.DATA_DIR, "erased.ledger")
 
 
-def digest(kind: str, id: object) -> str:
+def digest(kind: Kind, id: object) -> str:
     return hashlib.sha256(f"{kind}:{id}".encode()).hexdigest()[:32]
 
 
-def bury(kind: str, ids: Iterable[object]) -> None:
-    Tombstone.objects.bulk_create((Tombstone(digest=digest(kind, id)) for id in ids), batches.ROWS)
+def bury(kind: Kind, ids: Iterable[object]) -> None:
+    record(digest(kind, id) for id in ids)
 
 
 def bury_conversations(conversations: QuerySet[Conversation]) -> None:
@@ -39,31 +39,35 @@ def bury_conversations(conversations: QuerySet[Conversation]) -> None:
     bury("soulmate", filter(None, found.values()))
 
 
+def record(digests: Iterable[str]) -> None:
+    Tombstone.objects.bulk_create((Tombstone(digest=each) for each in digests), batches.ROWS, ignore_conflicts=True)
+
+
+def in_database() -> set[str]:
+    return set(Tombstone.objects.values_list("pk", flat=True))
+
+
+def in_file(file: Path) -> set[str]:
+    """Skips a line that a crash cut off, since its job wrote it again before going on."""
+    return {word for word in file.read_text("utf-8-sig").split() if len(word) == 32}
+
+
 def copy_new() -> None:
-    while new := list(Tombstone.objects.filter(is_copied=False)[: batches.ROWS]):
-        append((each.digest, each.erased_at) for each in new)
-        Tombstone.objects.filter(pk__in=[each.pk for each in new]).update(is_copied=True)
+    while new := list(Tombstone.objects.filter(is_copied=False).values_list("pk", flat=True)[: batches.ROWS]):
+        _append(new)
+        Tombstone.objects.filter(pk__in=new).update(is_copied=True)
 
 
 def copy_missing() -> None:
     """Completes this machine's file, if it was lost or other machines did some of the erasing."""
-    known = set(read(path())) if path().exists() else set()
-    for page in batches.pages(Tombstone.objects.values("id", "digest", "erased_at"), "id", batches.ROWS):
-        if missing := {(row["digest"], row["erased_at"]) for row in page} - known:
-            append(missing)
+    copy_new()
+    if missing := in_database() - (in_file(path()) if path().exists() else set()):
+        _append(missing)
 
 
-def append(entries: Iterable[Entry]) -> None:
-    # Each line starts with the break, so that a write cut off by a crash can't spoil the next one.
-    lines = "".join(f"\n{digest} {at.isoformat(timespec='microseconds')}" for digest, at in entries)
+def _append(digests: Iterable[str]) -> None:
     with path().open("ab") as file:
-        file.write(lines.encode())
+        # The break comes first, so that a write that was cut off can't spoil the next one.
+        file.write("".join(f"\n{each}" for each in digests).encode())
         file.flush()
         os.fsync(file.fileno())
-
-
-def read(file: Path) -> list[Entry]:
-    """Skips a line that was cut off, since its job wrote it again before going on."""
-    with file.open(encoding="utf-8-sig", errors="replace") as lines:
-        fields = (line.split() for line in lines)
-        return [(each[0], datetime.fromisoformat(each[1])) for each in fields if list(map(len, each)) == [32, 32]]

@@ -39,8 +39,7 @@ class Erasure(models.Model):
 class Tombstone(models.Model):
     """The hashed id of an erased player, soulmate or conversation, by which a restore leaves it out."""
 
-    digest = models.CharField(max_length=32)
-    erased_at = models.DateTimeField(default=timezone.now)
+    digest = models.CharField(primary_key=True, max_length=32)
     is_copied = models.BooleanField(default=False, db_index=True)  # to the ledger file
 
 

@@ -13,6 +13,11 @@ RESTING = "privacy:rewrite:resting"
 REST_FACTOR = 30  # writers wait during a rewrite, so rewrites get at most a thirtieth of the time
 DAYTIME_BYTES = 500 << 20  # a larger database would keep them waiting too long, and is rewritten at night
 READER_WAIT_MS = 200
+PATIENCE_SECONDS = 60
+
+
+class JournalInUse(Exception):
+    pass
 
 
 def may_rewrite_now() -> bool:
@@ -41,6 +46,14 @@ def empty_journal() -> bool:
         return not _pragma("wal_checkpoint(TRUNCATE)")
     finally:
         _pragma(f"busy_timeout={usual}")
+
+
+def empty_journal_patiently() -> None:
+    end = time.monotonic() + PATIENCE_SECONDS
+    while not empty_journal():
+        if time.monotonic() > end:
+            raise JournalInUse("The rows are deleted, but a long reader, such as a backup, keeps them in SQLite's WAL.")
+        time.sleep(1)
 
 
 def _pragma(statement: str) -> int:

@@ -1,0 +1,1 @@
+"""One file format for SQLite and MySQL, so a restore is also the move from one to the other."""
