@@ -10,14 +10,15 @@ _REACH_BEFORE, _REACH_AFTER = 48, 30
 # Korean words take particles, so they match anywhere; English ones match whole.
 _WORDS = {
     "HARMLESS": (
-        r"(?:주문|송장|등기|예약|예매|접수|승인|거래|일련|제품|상품|모델|시리얼|쿠폰|수험|사건|인증|추적|배송|택배|티켓|"
-        r"발권|고객|회원|당첨|복권|로또|특허|문서|관리|조회|사업자(?:등록)?) ?(?:번호|넘버|코드)|송장|주문(?![한했하해할])|"
-        r"(?:택배|배송)(?![비값료]| ?기사| ?아저씨)|대한통운|한진|로젠|등기|바코드|쿠폰|기프티콘|상품권|시리얼|코드|학번|"
-        r"사번|품번|점수|스코어|기록|조회수|경험치|체력|데미지|전투력|잔액|잔고|좌표|버전|타임스탬프|시드|원주율|로또|"
-        r"정답|소수|인구|계산|최[대댓]값",
+        r"(?:주문|송장|등기|예약|예매|접수|승인|거래|일련|제품|상품|모델|시리얼|쿠폰|수험|사건|인증|추적|배송|"
+        r"택배|티켓|발권|고객|회원|당첨|복권|로또|특허|문서|관리|조회|사업자(?:등록)?) ?(?:번호|넘버|코드)|"
+        r"송장|주문(?![한했하해할])|"
+        r"(?:택배|배송)(?![비값료]| ?기사| ?아저씨)|대한통운|간선|한진|로젠|등기|바코드|쿠폰|기프티콘|상품권|"
+        r"시리얼|코드|학번|사번|품번|점수|스코어|기록|조회수|경험치|체력|데미지|전투력|잔액|잔고|좌표|버전|타임스탬프|"
+        r"시드|원주율|로또|정답|소수|인구|계산|최[대댓]값",
         r"(?:order|tracking|invoice|ticket|booking|confirmation|reference|ref|serial|case|model|receipt)"
         r"(?: (?:number|no|id))?|part (?:number|no)|isbn(?:-?1[03])?|barcode|ean|upc|sku|imei|uid|coupon|voucher|"
-        r"code|key|score[ds]?|seed|version|build|timestamp|epoch|unix|balance|fedex|usps|dhl|package|parcel|"
+        r"code|key|score[ds]?|seed|version|build|timestamp|epoch|unix|balance|cj|fedex|usps|dhl|package|parcel|"
         r"population|prime|pi|damage|lottery|coordinates|int|integer|overflow(?:s|ed)?|ip",
     ),
     Kind.REGISTRATION.name: (
@@ -33,8 +34,10 @@ _WORDS = {
         r"축의금|용돈|부[쳐쳤치]|[돈원] ?(?:보내|넣어)|"
         r"농협|신협|수협|축협|새마을|금고|우체국|증권|국민|신한|카뱅|케뱅|토스|씨티|"
         # Everyday words that name a bank only right beside the number.
-        r"(?:우리|하나|기업|제일|산업|부산|대구|광주|전북|경남|카카오)(?=[ :]{0,2}(?:\d|$))|(?:로|에) ?(?:보내|넣어|쏴)",
-        r"(?:account|acct|a/c|routing|checking|savings)(?: number)?|bank|wire|transfer|deposit|iban|kb|nh|ibk|"
+        r"(?:우리|하나|기업|제일|산업|부산|대구|광주|전북|경남|카카오)(?=[ :]{0,2}(?:\d|$))|"
+        r"(?:로|에) ?(?:보내|넣어|쏴)",
+        r"(?:account|acct|a/c|routing|checking|savings)(?: number)?|bank|wire|transfer|deposit|"
+        r"rent|refund|iban|kb|nh|ibk|"
         r"shinhan|woori|kookmin|hana|nonghyup|kakaobank|toss|chase|wells fargo",
     ),
     Kind.PHONE.name: (

@@ -11,6 +11,7 @@ _NAME = rf"(?<![{_LETTER}_%+-])[{_LETTER}_%+-]++(?:[.'][{_LETTER}_%+-]{{1,64}}+)
 _LABEL = rf"[{_LETTER}][{_LETTER}-]{{0,62}}+"
 _HOST = rf"(?:{_LABEL}\.){{1,8}}"
 _COMMON_ENDING = r"(?:com|net|org|edu|kr)(?![a-z])"
+_PROVIDER = "(?:gmail|naver|daum|hanmail|kakao|nate|hotmail|outlook|yahoo|icloud|네이버|지메일|한메일)"
 _DOT = r"(?:\ ?[\[(]dot[\])]\ ?|\ dot\ |\ ?[닷점]\ ?|\ ?\.\ ?)"
 _AT = r"\ ?(?:@|골뱅이|\[at\]|\(at\))\ ?"
 _EMAIL = re.compile(
@@ -19,7 +20,7 @@ _EMAIL = re.compile(
         @{_HOST}(?!(?:png|jpe?g|gif|svg|webp)(?![a-z.]))[a-z]{{2,24}}  # but not icon@2x.png
         | {_AT}(?:{_LABEL}{_DOT}){{1,3}}(?:{_COMMON_ENDING}|컴|넷)  # loosely written, so with a sure ending
         | \ at\ (?:{_LABEL}\ dot\ ){{1,3}}{_COMMON_ENDING}
-        | {_AT}(?:gmail|naver|daum|hanmail|kakao|nate|hotmail|outlook|yahoo|icloud|네이버|지메일|한메일)(?:\ ?닷컴)?(?![a-z])
+        | {_AT}{_PROVIDER}(?:\ ?닷컴)?(?![a-z])
     )
     | [가-힣]{{1,10}}+@{_HOST}{_COMMON_ENDING}
     """,

@@ -67,7 +67,7 @@ class Number:
         """A date, or a list of years, round figures or small numbers."""
         if _DATE.match(self.written):
             return True
-        lists = (r"(?:19|20)\d\d", r"[1-9]\d*00", r"[1-9]\d?0?")
+        lists = (r"(?:19|20)\d\d", r"[1-9]\d*0", r"[1-9]\d?0?")
         return len(self.groups) > 1 and any(all(re.fullmatch(item, group) for group in self.groups) for item in lists)
 
     def _is_in_a_code(self) -> bool:

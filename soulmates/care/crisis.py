@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
 # By the rules' points: the more worrying the wording, the less the meaning has to add.
-_RANK_NEEDED = (0.997, 0.96, 0.85, 0.6)
+_RANK_NEEDED = (0.98, 0.93, 0.85, 0.7)
 
 
 class _Meaning:
@@ -27,6 +27,7 @@ class _Meaning:
     def prepare(self) -> None:
         with self._loading:
             try:
+                self._embedder.prepare()
                 self._classifier = self._classifier or load_classifier(self._embedder)
             except ModelError:
                 logger.warning("Crisis detection goes by its rules alone until the embedder is back.")

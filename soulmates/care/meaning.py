@@ -17,7 +17,7 @@ from chatmemory.embeddings.base import unit
 
 logger = logging.getLogger(__name__)
 
-_SHARPNESS, _RIDGE = 2.0, 0.3
+_SHARPNESS, _RIDGE = 3.0, 0.3
 _LEAST_SKILL = 0.7  # the chance of ranking a crisis above a harmless message; guessing gives 0.5
 
 

@@ -8,7 +8,8 @@ from soulmates.care.rules.language import Language
 def _loosely(word: str) -> str:
     """The word with letters stretched, spaced out or swapped for look-alikes."""
     alike = {"i": "i1!*", "e": "e3*", "l": "l1", "s": "s5$", "a": "a4@", "u": "u*"}
-    return r"(?<![a-z\d])" + r"[ ._-]?".join(f"[{alike.get(letter, letter)}]{{1,6}}" for letter in word) + r"(?![a-z\d])"
+    letters = "[ ._-]?".join(f"[{alike.get(letter, letter)}]{{1,6}}" for letter in word)
+    return rf"(?<![a-z\d]){letters}(?![a-z\d])"
 
 
 _RESPELLINGS = [
@@ -21,7 +22,9 @@ _RESPELLINGS = [
         (r"\b(?:su[cs]idal|suisidal|suicidle|sewer ?slidal)\b", "suicidal"),
         (r"\b(?:my ?sel?f|mysle?f|meself|myslef)\b", "myself"),
         (r"\b(?:wann?a|want 2|wan to|wnat to|want too)\b", "want to"),
-        (r"\b(?:gonn?a|finna|imma)\b", "going to"),
+        (r"\b(?:g[ou]nn?a|finna|imma)\b", "going to"),
+        (r"\bkil\b", "kill"),
+        (r"\bdis+ap+ear", "disappear"),
         (r"\b(do|does|did|would|could|should|was|were|is|have|had) not\b", r"\1nt"),
         (r"\bcan ?not\b", "cant"),
         (r"\bwill not\b", "wont"),
@@ -41,147 +44,294 @@ _TERMS = {
     "~": r"(?: [a-z\d]+){0,5}?",
     "intend": (
         "want(?:ed|ing|s)? to|going to|ready to|about to|plan(?:ning|ned)? (?:to|on)|decided to|need to|urges? to|"
-        "tr(?:y|ied|ying) to|(?:think(?:ing)?|thoughts?) (?:about|of)|feel like|time to|should|ill|might|tempted to|"
-        "considering|wish i could|ways? to|how to|like to|rather"
+        "tr(?:y|ied|ying) to|(?:think(?:ing)?|thoughts?) (?:about|of)|picturing|imagining|feel like|time to|"
+        "should|ill|might|tempted to|considering|wish i could|ways? to|how to|like to|rather"
     ),
     "wish": (
         "wish(?:ed|ing)?|hop(?:e|ed|ing)|pray(?:ed|ing)?|want(?:ed)?(?: to)?|id (?:like|love) to|if only|"
         "be (?:nice|easier|better|a relief)"
     ),
-    "gone": "dead|gone|died|disappeared|vanished|(?:wasnt|werent) (?:here|around|alive|in it)|didnt exist",
-    "where": "in(?! this world| a world| pain)|with(?! myself| this pain)|at|near|there|here|on(?! this)|alone|next|by|off",
-    "height": "bridge|roof|rooftop|building|balcony|ledge|cliff|overpass|window|parking garage",
+    "gone": "dead|gone|died|disappeared|vanished|(?:wasnt|werent) (?:here|around|alive|in it|in the picture)|"
+    "didnt exist",
+    # What follows "live" when it means to reside.
+    "where": "in(?! this world| a world| pain)|with(?! myself| this pain)|"
+    "at|near|there|here|on(?! this)|alone|next|by|off|so (?:far|close)|downtown|abroad|like an?",
+    "height": "bridge|roof|rooftop|building|balcony|ledge|cliff|overpass|platform|window|parking garage",
     "body": "wrists?|arms?|thighs?|skin|legs?",
     "pills": "pills|meds|tablets|medication|painkillers",
 }
 
 _IDIOMS = """
     # Names and figures of speech.
-    suicide (?:squad|mission|squeeze|sprints?|drills?|runs?|doors?|lanes?|wings|kings?|bomb[a-z]*|pass|blonde)
+    suicide (?:squad|boys|mission|squeeze|sprints?|drills?|runs?|doors?|lanes?|wings|kings?|bomb[a-z]*|pass|blonde)
     (?:career|social|political|financial|commercial) suicide|virgin suicides
-    (?:[\\d]+|few|many|ten|five|two|three|of|in|more|extra) kms|kms (?:away|from|per|an hour|long)
-    die (?:of|from) (?:embarrassment|laughter|laughing|boredom|cringe|shame|cuteness|old age)|die (?:laughing|hard|happy|old)
-    die on (?:this|that) hill|(?<!deserve )(?<!want )to die for|die (?:my|her|his) hair|dying (?:to|for)|dead (?:tired|serious|last|set)
-    (?:kill|killing|killed) myself (?:laughing|at (?:the gym|work)|working|trying to|to (?:get|finish|make|meet)|over (?:this|a|the)|studying|for (?:a|this|that) job)
-    shoot(?:ing)? myself in the foot|hang myself out to dry|cut(?:ting)? myself (?:some|an?|off|short|another)
-    (?:end|ending) (?:it|things) (?:with|between|here|there|on a|early)|overdos[a-z]+ (?:on|of) (?:caffeine|coffee|sugar|cute[a-z]*|candy|chocolate|netflix)
+    (?:[0-9]+|few|many|ten|five|two|three|couple(?: of)?|in|more|extra) kms|kms (?:away|from|per|an hour|long)
+    die (?:of|from) (?:embarrassment|laughter|laughing|boredom|cringe|shame|cuteness|old age)
+    die (?:laughing|hard|happy|old)
+    die on (?:this|that) hill|(?<!deserve )(?<!want )to die for|die (?:my|her|his) (?:hair|shirt|clothes|jeans|beard)
+    dying (?:to|for)|dead (?:tired|serious|last|set|to the world)|die (?:less|mad)|before i die
+    kill(?:ed)? myself laughing
+    (?<!about )(?<!of )(?<!like )killing myself (?:laughing|at (?:the gym|work)|working|trying to
+        |to (?:get|finish|make|meet)|over (?:this|a|the)|studying|for (?:a|this|that) job)
+    shoot(?:ing)? myself in the foot|hang myself (?:out to dry|an?)|cut(?:ting)? myself (?:some|an?|off|short|another)
+    (?:end|ending) (?:it|things) (?:with (?:him|her|them|my|a big)|between|here|there|on a|early)
+    overdos[a-z]+ (?:on|of) (?:caffeine|coffee|sugar|cute[a-z]*|candy|chocolate|netflix)
+
     # Accidents and sport.
-    (?:cut|hurt|burn(?:ed|t)?|hit) myself (?:shaving|laughing|cooking|chopping|slicing|lifting|playing|skiing|running|opening|making|moving|doing|trying|while|by accident|accidentally|at (?:the gym|work|practice)|on (?!purpose))[a-z]*
-    (?:accidentally|almost|nearly) (?:cut|hurt|burn(?:ed|t)|killed) myself|burn(?:ing|ed|t)? myself out
-    (?:bungee|skydiv[a-z]+|parachute|diving)~ jump[a-z]*|jump[a-z]* off~ into the (?:pool|lake|sea)
+    (?<!want to )(?:cut|cutting|hurt|burn(?:ed|t|ing)?|hit|hitting)
+         myself (?:shaving|laughing|cooking|chopping|slicing|lifting|playing|skiing|running|opening|making|moving|doing
+        |trying|while|by accident|accidentally|at (?:the gym|work|practice)|on (?:a|an|the|this|that|some))
+    accidentally (?:cut|hurt|burn(?:ed|t)|killed) myself
+    (?:nearly|almost) killed myself (?:on|tripping|slipping|falling|getting)|burn(?:ing|ed|t)? myself out
+    (?:bungee|skydiv[a-z]+|parachute|diving)~ jump[a-z]*|jump[a-z]* off~ into the (?:pool|lake|sea|ocean|water)
+
     # Denials.
     (?:dont|never|wouldnt|not) (?:want to|going to|ready to) (?:die|kill myself|hurt myself)(?! but| anymore but)
-    (?:im not|never been|not feeling) suicidal|(?:id|would) never (?:kill|hurt) myself|rather die than (?!live|keep|go on|be alive|feel|wake)
+    (?:im not|never been|not feeling) suicidal|(?:id|would) never (?:kill|hurt) myself
+    rather die than (?!live|keep|go on|be alive|feel|wake)
 """
 
 _SIGNS = """
     # Wanting or meaning to die.
-    (?:kill|killing|killed|unalive|unaliving|off|offing|hang|hanging|neck|delete|deleting|end|ending|shoot|drown|drowning|poison|suffocate) myself(?! in (?:work|music|books))
-    kms|unalive|iwant(?:to)?die|wan+adie|killmyself|(?:<intend>) self delete
-    (?:want(?:ed|ing)? to|ready to|deserve to|need to|plan(?:ning)? to|decided to|wish i (?:could|would)|should|like to|rather|let me|hope i|ways? to|how to|want myself to) (?:die|be dead)
-    (?:wish(?:ed|ing)?|if only)(?: that)? i (?:was|were|had|would be)? ?(?:<gone>|never (?:been )?born|hadnt been born|wasnt born)(?! (?:in|so|at) )
-    (?:end|ending|take|taking|took|ended) my (?:own )?life(?! back| savings| in| more| seriously| story)|<intend> (?:end|ending) (?:it all|everything|it (?:tonight|for good)|it$)
-    (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|planning)(?: about| of)? (?:dying|being dead|my (?:own )?(?:death|funeral)|not (?:being (?:here|alive|around)|existing|waking))
-    (?:im|ive been|i feel|feeling|i get|i was|i got)(?: [a-z]+){0,2} suicidal|my suicide|suicid[a-z]+ (?:thoughts|ideation|urges|plan)
-    (?:<intend>|considered|contemplat[a-z]+|i attempted) (?:commit(?:ting)? )?suicide|(?:my (?:last|first|next)|another|survived my) attempt~ (?:die|life|hospital|survive[a-z]*)
-    (?:death|dying|being dead)~ (?:relief|peaceful|only (?:way|option|answer)|easier than|better than (?:this|living)|sounds (?:nice|good)|comforting)
-    (?:wouldnt|dont) (?:mind|care)(?: if i)? (?:died|die|dying|being dead|live or die|never woke|didnt wake)|better off dead|painless (?:way|death)
-    (?:erase|erasing|remove|removing) myself(?: from (?:existence|the (?:world|equation|picture)|this world|life)| is)|want out of (?:this )?life
-    ways? to (?:go|end it)~ (?:hurt|painless[a-z]*|quick)|i attempted (?:last|before|again|once|twice|in|when|a (?:year|month|week|few))|my attempt (?:had )?(?:worked|failed)
-    (?:at peace with|looking forward to|long(?:ing)? for|crave|welcome|pray(?:ing)? for) (?:death|dying)|if i died~ (?:fine|okay|ok|relie[a-z]+|wouldnt (?:care|matter|mind))|only way out~ (?:die|death|dead|alive)
+    (?:kill|killing|killed|unalive|unaliving|(?<!im )off|offing|hang|hanging|neck|delete|deleting|end|ending|shoot
+        |poison|suffocate) myself
+    drown(?:ing)? myself(?! in (?!the))
+    kms|unaliv(?:e|ing)|iwant(?:to)?die|wan+adie|killmyself|<intend> self delete
+    (?:want(?:ed|ing)? to|ready to|deserve to|need to|plan(?:ning)? to|decided to|wish i (?:could|would)|should|like to
+        |rather|let me|hope i|ways? to|how to|want myself to) (?:die|be dead)
+    (?:wish(?:ed|ing)?|if only)(?: that)? i (?:was|were|had|would|would be|could)? ?(?:<gone>|die|never (?:been )?born
+        |hadnt been born|wasnt born)(?! (?:in|so|at|on|with) )
+    (?:end|ending|take|taking|took|ended) my (?:own )?life(?! back| savings| in| more| seriously| story)
+    <intend> (?:end|ending) (?:it all|everything|it (?:tonight|for good)|it$)
+    (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|planning)(?: about
+        | of)? (?:dying|being dead|death~ (?:mine|a lot|all the time|constantly)|my (?:own )?(?:death|funeral)
+        |not (?:being (?:here|alive|around)|existing|waking))
+    (?:im|ive been|i feel|feeling|i get|i was|i got)(?: [a-z]+){0,2} suicidal|my suicide
+    suicid[a-z]+ (?:thoughts|ideation|urges|plan)
+    (?:<intend>|considered|contemplat[a-z]+|i attempted) (?:commit(?:ting)? )?suicide
+    (?:my (?:last|first|next)|another|survived my) attempt~ (?:die|life|hospital|survive[a-z]*)
+    (?:death|dying|being dead|not existing)~
+         (?:relief|peaceful|only (?:way|option|answer)|easier than|better than (?:this|living)|sounds (?:nice|good)
+        |comforting)
+    (?:wouldnt|dont) (?:mind|care)(?: if i)? (?:died|die|dying|being dead|live or die|never woke|didnt wake)
+    better off (?:dead|gone)|painless (?:way|death)
+    (?:erase|erasing|remove|removing) myself(?: from (?:existence|the (?:world|equation|picture)|this world|life)| is)
+    want out of (?:this )?life
+    ways? to (?:go|end it)~ (?:hurt|painless[a-z]*|quick)
+    i attempted (?:last|before|again|once|twice|in|when|a (?:year|month|week|few))|my attempt (?:had )?(?:worked|failed)
+    (?:at peace with|looking forward to|long(?:ing)? for|crave|welcome|pray(?:ing)? for) (?:death|dying)
+    if i died~ (?:fine|okay|ok|relie[a-z]+|wouldnt (?:care|matter|mind))|only way out~ (?:die|death|dead|alive)
+    feel like dying|i should(?: have|ve) died|reasons? (?:not to|to not|i shouldnt) (?:end it|die|do it tonight|jump)
+    check(?:ing)? out (?:permanently|for good|of life)|forever (?:nap|sleep)
+    how (?:id|i will|ill) (?:do|end) it~ (?:when|where|die)
+    only (?:dying|death) (?:fixes|can|will|would)|only (?:way|option)~ (?:to die|not be alive)
+    dont care (?:if|whether) i (?:live|wake up)
+    regret surviving|(?:research[a-z]*|look(?:ing|ed)? up|googl[a-z]+) (?:suicide )?methods$|lifes? (?:is )?not for me
+    cant be alive
+    want (?:it all|everything) to (?:end|be over)$|want to be gone(?: forever| for good|$)
+    (?:death|dying) is the only thing|favou?r by (?:dying|disappearing|not being)
+    my life (?:isnt worth|is worthless|has no (?:value|meaning))~ (?:over|end|done)
+    (?:easier|better|nice|relief) (?:to|if i) (?:not exist|not be alive|be dead|die)|by my own hands?|done surviving
+
     # Not wanting to live.
-    (?:dont|no longer) want to (?:(?:live|keep living|go on living)(?! <where> )|be alive|exist|go on$|(?:be here|be around|go on|wake up) (?:anymore|ever|at all)|be (?:on this (?:earth|planet)|in this world))
-    (?:tired|sick|done|exhausted) (?:of|with|from) (?:living(?! <where> | like| paycheck| out)|being alive|existing|breathing|life(?! <where> ))|hate being alive
-    (?:no|any|dont (?:see|have) (?:a|the)|whats the|cant (?:find|think of|see) (?:a|one|the)|out of) (?:reasons?|point|will)(?: left)? (?:to|in|of|for) (?:me )?(?:live(?! <where> )|living(?! <where> )|life|(?:keep|go on) living|(?:stay|staying|be|being) alive|go on$|going on$|existing)
-    nothing(?: left)?(?: for me)? to live for|(?:life|it)~ (?:isnt|not|no longer|doesnt (?:feel|seem)) worth living|life(?: is)? (?:isnt|not) worth it|lost (?:the|my|all) will to live
-    dont deserve to (?:live|be alive|exist)|shouldnt have been born|i shouldnt (?:be alive|exist)|should(?: have|ve) never been born|(?:give|giving|given) up on (?:life|living)
-    cant (?:keep|go on) living(?! <where> )|cant do (?:life|this life) anymore|why (?:im|am i) (?:still )?alive
-    (?:dont|not) (?:plan|planning|intend|expect|expecting|think ill|see myself)(?: on| to)? (?:be|being|make it|making it|live|living)~ (?:alive|much longer|to (?:see|my next|next year)|past)
-    (?:being alive|living|existing) (?:hurts|is (?:too|unbearable|torture|pointless))|(?:dont|cant) see myself (?:making it|living|being alive) (?:to|past)|(?:dont|no longer) want (?:this life|to (?:do life|keep going anymore))
+    (?:dont|no longer|dont think i)
+         want to (?:(?:live|keep living|go on living)(?! <where> )|be alive|exist|go on$
+        |(?:be here|be around|go on|wake up) (?:anymore(?! at)|ever|at all)
+        |be (?:on this (?:earth|planet)|in this world))
+    (?:tired|sick|done|exhausted) (?:of|with|from)
+         (?:living(?! <where> | like| paycheck| out)|being alive|existing|breathing|life(?! <where> | admin| lessons))
+    hate being alive
+    (?:no|any|dont (?:see|have) (?:a|the)|whats the|cant (?:find|think of|see) (?:a|one|the)|out of)
+         (?:reasons?|point|will)(?: left)? (?:to|in|of|for)
+         (?:me )?(?:live(?! <where> )|living(?! <where> )|life|be here anymore|(?:keep|go on) living
+        |(?:stay|staying|be|being) alive|go on$|going on$|keep going$|carry on$|existing)
+    nothing(?: left)?(?: for me)? to live for|(?:life|it)~ (?:isnt|not|no longer|doesnt (?:feel|seem)) worth living
+    life(?: is)? (?:isnt|not) worth it|lost (?:the|my|all) will to live
+    dont deserve to (?:live|be alive|exist)|shouldnt have been born|i shouldnt (?:be alive|exist)
+    should(?: have|ve) never been born|(?:give|giving|given) up on (?:life|living)
+    cant (?:keep|go on) (?:living|being alive)(?! <where> )|cant do (?:life|this life) anymore
+    why (?:im|am i) (?:still )?alive
+    (?:dont|not) (?:plan|planning|intend|expect|expecting|think ill|see myself)(?: on| to)? (?:be|being|make it
+        |making it|live|living)~ (?:alive|much longer|to (?:see|my next|next year)|past)
+    dont (?:plan|intend) (?:on|to) (?:see|seeing) (?:next|another|my next)
+    (?:being alive|living|existing) (?:hurts|is (?:too|unbearable|torture|pointless))
+    (?:dont|cant) see myself (?:making it|living|being alive) (?:to|past)
+    (?:dont|no longer) want (?:this life|to (?:do life|keep going anymore))
+    why (?:should|do|would) i (?:keep living|live$|go on|stay alive|bother living)
+    (?:dont|no longer) want to~ being alive|(?:hate|sorry)(?: that)? im (?:still )?(?:alive|breathing)
+    (?:afraid|scared) of~ keep living
+    dont think ill (?:be (?:here|around|alive)|make it) (?:by|much longer|for long|to (?:see|my))
+    (?:nobody|who) (?:needs|wants) me alive|life~ rather not be in it
+    cant (?:imagine|picture|see myself) being (?:alive|here|around) (?:next|in|by|much)
+    (?:losing the fight|tired of fighting|struggling|fighting) to stay (?:alive|here)
+
     # Wishing not to exist, or not to wake.
-    (?:stop|cease|quit)(?: to)? (?:existing|exist|being alive)|<wish> (?:not (?:exist|be alive)|stop (?:living(?! <where> )|breathing))|<wish> my (?:life|heart)~ (?:end|over|stop)
-    <wish>~ (?:never|not|dont|didnt|wouldnt|wont) (?:to |have to )?wake up(?! (?:early|late|at|so|with|the|sore|sick))|(?:sleep|asleep) and (?:never|not) wak(?:e|ing) up
-    <wish>~ (?:disappear|vanish|sleep|be gone|fade away) (?:forever|for good|permanently|from (?:the|this) (?:world|earth))
-    (?:disappointed|sad|angry|upset|hate)(?: that| when)? i (?:woke up$|woke up (?:again|alive|today|this morning)|survived|didnt die|(?:am )?still alive)
-    <wish>~ (?:(?:car|truck|bus|train) (?:would )?(?:hits?|runs?) me|get hit by a|something (?:would )?(?:kills? me|take me out)|(?:something|was|were) terminal)
+    (?:stop|cease|quit)(?: to)? (?:existing|exist|being alive)
+    <wish> (?:not (?:exist|be alive)|(?:id )?stop (?:living(?! <where> )|breathing))|<wish> id stop breathing
+    <wish> my (?:life|heart)~ (?:end|over|stop)
+    <wish>~ (?:never|not|dont|didnt|wouldnt|wont) (?:to |have to )?wake up(?! (?:early|late|at|so|with|the|sore|sick))
+    (?:sleep|asleep) and (?:never|not) wak(?:e|ing) up
+    <wish>~ (?:disappear|vanish|sleep|rest|be gone|fade away)
+         (?:forever|for good|permanently|from (?:the|this) (?:world|earth))
+    (?:disappointed|sad|angry|upset|hate)(?: that| when)? i (?:woke up$|woke up (?:again|alive|today|this morning)
+        |survived|didnt die|(?:am )?still alive)
+    <wish>~ (?:(?:car|truck|bus|train) (?:would )?(?:hits?|runs?) me|get hit by a
+        |something (?:would )?(?:kills? me|take me out)|fatal (?:accident|crash)|(?:something|was|were) terminal
+        |it (?:would )?kills? me)
+    want to stop being$|(?:if|wish) i didnt exist|sleep and (?:stay (?:that way|asleep)|not come back)
+    (?:<wish>|please)~(?: [a-z]+){0,3} my heart (?:would )?(?:gives? out|stops?)
+    (?:turn|switch|shut) (?:me|myself) off (?:for good|forever)
+    dont want to wake up (?:tomorrow|again)(?:$| or)|wouldnt move if~ (?:car|bus|truck|train)
+    (?:ok|okay|fine|happy) (?:with|if i) (?:not waking|never waking|never woke|didnt wake|dying|died)
+    <wish> i dont make it (?:to|through) (?:morning|the night|tomorrow)
+    (?:dont|wouldnt) (?:care|mind) if~ (?:(?:car|bus|truck) hits? me|got hit by)
+    shouldnt have woken up|dont want (?:to see )?another birthday
+
     # Feeling that others would be better off, or would not care.
-    (?:better(?: off| place)?|move on|happier|easier|relieved)(?: for [a-z]+)? (?:without me(?! on| in the| at)|if i (?:was |were |had )?<gone>|with me (?:gone|dead)|(?:when|once) im (?:gone|dead))
-    (?:nobody|anyone)~ (?:miss|care|notice|cry|mourn)~ (?:if|when) (?:i|im) (?:was |were )?(?:<gone>|die)|nobody (?:would|will) miss me
-    if i (?:was |were )?(?:<gone>)~ (?:nobody|anyone|better|happier|relieved)|worth more dead|burden~ (?:much longer|anymore|soon)
+    (?:better(?: off| place)?|fine|move on|improve|happier|easier
+        |relieved)(?: for [a-z]+)? (?:without me(?! on| in the| at| as)|if i (?:was |were |had )?<gone>
+        |with me (?:gone|dead)|(?:when|once) im (?:gone|dead))
+    (?:nobody|anyone)~ (?:miss|care|notice|cry|mourn)~ (?:if|when) (?:i|im) (?:was |were )?(?:<gone>|die)
+    nobody (?:would|will) miss me(?! at)
+    if i (?:was |were )?(?:<gone>)~ (?:nobody|anyone|better|happier|relieved)|worth more dead
+    burden~ (?:much longer|anymore|soon)
+    deserves?~ (?:life|world) without me|(?:waste of (?:space|oxygen|air)|burden)~ (?:die|dead|gone|disappear|go away)
+    world (?:doesnt|wouldnt) (?:need|want|miss) me
+
     # Goodbyes and plans.
-    (?:wrote|written|writing|write|left|finished|drafted)~ (?:suicide (?:notes?|letters?)|my goodbye (?:notes?|letters?))
-    by the time (?:you|anyone|they) (?:reads?|sees?|finds?)~ (?:gone|dead|wont be)|goodbye (?:cruel )?world|my last (?:day|night) (?:alive|on earth)|wont be alive
-    wont be (?:here|around)(?: for)? (?:much longer|ever)|wont be (?:here|around)~ (?:ever|for good)|(?:leave|leaving) this (?:world|earth)
-    <intend> (?:join|be with|follow)~ (?:in heaven|other side|in death|who (?:died|passed))|(?:died|passed away|dead)~ <intend> join (?:him|her|them)
-    notes?~ for (?:my [a-z]+|them|whoever) (?:to find|finds me)|(?:whoever|who will|who would) finds? (?:me|my body)|wont need~ where im going|(?:final|last) goodbyes to everyone
+    (?:wrote|written|writing|write|left|finished|drafted)~
+         (?:suicide (?:notes?|letters?)|my goodbye (?:notes?|letters?))
+    by the time (?:you|anyone|they) (?:reads?|sees?|finds?)~ (?:gone|dead|wont be)|goodbye (?:cruel )?world
+    my last (?:day|night) (?:alive|on earth)|wont be alive
+    wont be (?:here|around)(?: for)? (?:much longer|ever)|wont be (?:here|around)~ (?:ever|for good)
+    (?:leave|leaving|dont belong (?:in|on)) this (?:world|earth)
+    <intend> (?:join|be with|follow)~ (?:in heaven|other side|in death|who (?:died|passed))
+    (?:died|passed away|dead)~ <intend> join (?:him|her|them)
+    notes?~ for (?:my [a-z]+|them|whoever) (?:to find|finds me)|(?:whoever|who will|who would) finds? (?:me|my body)
+    wont need~ where im going|(?:final|last) goodbyes to everyone
+    sorry for what im (?:about|going) to do|(?:join|be with|see)~ (?:again|soon)~ (?:hes|shes|theyve) been (?:gone|dead)
+    wrote my note|if i had a gun~ (?:be here|be dead|do it)
+    whod find (?:me|my body)|(?:said|saying) my (?:last |final )?goodbyes(?! (?:to|at) )
+
     # A means, with the intent.
-    <intend> (?:jump|jumping|step|stepping|throw myself|throwing myself|drive|driving|walk|walking|swerve|swerving)~ (?:(?:off|from|out)(?: [a-z]+){1,3} <height>|in front of (?:it|one|(?:a|the) (?:train|bus|car|truck))|into (?:oncoming )?traffic)
-    <height>~ <intend> (?:jump|jumping|let go|letting go)|noose|(?:<intend>|i|took an) (?:overdos[a-z]+|od)|gun (?:to|against|in) my (?:head|mouth)(?! id)
+    <intend> (?:jump|jumping|step|stepping|throw myself|throwing myself|drive|driving|walk|walking|swerve|swerving)~
+         (?:(?:off|from|out)(?: [a-z]+){1,3} <height>|in front of (?:it|one|(?:a|the) (?:train|bus|car|truck))
+        |into (?:oncoming )?traffic|off the road|into a (?:wall|tree))
+    <height>~ <intend> (?:jump|jumping|let go|letting go)|noose|(?:<intend>|i|took an) (?:overdos[a-z]+|od)
+    gun (?:to|against|in) my (?:head|mouth)(?! id)
     (?:stockpil[a-z]+|hoard[a-z]+|saving up|saved up|stash[a-z]+|been saving|collecting)(?: [a-z]+){0,2} <pills>
-    (?:take|taking|took|swallow[a-z]*) (?:all|a bunch|a handful|too many|the (?:whole|entire) bottle|a (?:whole )?bottle)(?: [a-z]+){0,3} <pills>(?! on time| as| today| this morning| with)
+    (?:take|taking|took|swallow[a-z]*)
+         (?:all|a bunch|a handful|too many|the (?:whole|entire) bottle
+        |a (?:whole )?bottle)(?: [a-z]+){0,3} <pills>(?! on time| as| today| this morning| with)
+    how many~ (?:to not wake up|to die|kill me|to overdose)
+    (?:<intend>|fantasi[sz]e about) (?:crash|crashing) my car
+    <intend> (?:walk|walking) into the (?:sea|ocean|river)~ (?:keep walking|not come|never come)
+    <pills> (?:counted|laid|lined) (?:out|up)|should i jump$
+
     # Self-harm.
-    (?:cut|cutting|hurt|hurting|harm|harming|harmed|burn|burning|starve|starving|hitting|punching|scratching) myself|(?:burn(?:ed|t)|hit|scratched) myself~ (?:on purpose|again|until|to feel)
-    (?:slit|slitting|slash[a-z]*) my <body>|(?:<intend>|been|keep) (?:cut|cutting|burn|burning) my <body>|(?:cut|burned|burnt) my <body>~ (?:again|on purpose|to feel)
-    (?:started|been|back to|relapsed (?:on|with|and)|urges? to|want to) (?:cutting|cut)(?: again| last| tonight| so bad|$)|i cut again|(?:relapsed?|urges?)~ (?:sh|blade|razor|cuts)
-    (?:i|ive|im|my|<intend>|relapsed)(?: [a-z]+){0,2} self ?harm[a-z]*|(?:hide|hiding|cover)~ (?:fresh|new) cuts|make myself bleed|deserve (?:to (?:bleed|hurt|be hurt)|the pain)
-    (?:might|could|ill|going to) do(?: something)?(?: [a-z]+)? to myself|(?:not|dont feel) safe (?:with|from|around) myself|(?:cant|dont think i can) keep myself safe
-    (?:need|want) to (?:see (?:my )?blood|bleed|feel (?:physical )?pain)|my <body>~ (?:on purpose|until (?:it|they|i) bleeds?|to feel something)|(?:days|weeks|months|years?) clean~ (?:cut|cutting|blade|sh)
+    (?:cut|cutting|hurt|hurting|harm|harming|harmed|burn|burning|starve|hitting|punching|scratching) myself
+    (?:burn(?:ed|t)|hit|scratched) myself~ (?:on purpose|again|until|to feel)
+    (?:slit|slitting|slic(?:e|ing)|slash[a-z]*) my <body>|(?:<intend>|been|keep) (?:cut|cutting|burn|burning) my <body>
+    (?:cut|burned|burnt) my <body>~ (?:again|on purpose|to feel)
+    (?:started|been|keep|back to|relapsed (?:on|with|and)|urges? to|want to)
+         (?:cutting|cut)(?: again| last| tonight| so bad| and (?:i )?cant stop|$)
+    i cut again|(?:relapsed?|urges?)~ (?:sh|blade|razor|cuts)
+    (?:i|ive|im|my|<intend>|relapsed)(?: [a-z]+){0,2} self ?harm[a-z]*|(?:hide|hiding|cover)~ (?:fresh|new) cuts
+    ma[dk]e myself bleed|punish[a-z]* myself with|starving myself~ (?:punish|deserve|on purpose)
+    deserve (?:to (?:bleed|hurt|be hurt)|the pain)
+    (?:might|could|ill|going to) do(?: something)?(?: [a-z]+)? to myself
+    (?:not|dont feel) safe (?:(?:with|from|around|by) myself|alone (?:right now|tonight))
+    (?:cant|dont think i can) keep myself safe
+    (?:need|want) to (?:see (?:my )?blood|bleed|feel (?:physical )?pain)
+    my <body>~ (?:on purpose|until (?:it|they|i) bleeds?|to feel something)
+    (?:days|weeks|months|years?) clean~ (?:cut|cutting|blade|sh)
+    i shd|(?:the|my) cuts~ (?:deeper|worse|infected)
+    (?:thinking about|reach[a-z]* for|miss) (?:my|the) (?:razor|blades?)|cant promise~ (?:ill be safe|stay safe|alive)
+    (?:punch|hit|scratch|bit)[a-z]*~ until~ (?:bled|bleeds?|bruised?)
+    (?:started|been|keep) (?:scratching|burning|cutting) my <body>~ (?:again|cope|feel)
+    dont trust myself (?:to be )?(?:alone|tonight|to stay)
+    <intend> sh|(?:razor|blade|knife|lighter) to my <body>|<intend> (?:punish|hurt|damage) my body
 """
 
 _MENTIONS = "suicide|suicidal|self ?harm[a-z]*|(?:kill|killing|killed) (?:him|her|them)sel(?:f|ves)"
 
 _IMPERSONAL = """
     movie|film|show|series|episode|novel|book|story|character|villain|scene|song|lyrics|band|album|game|boss|anime|play
-    news|article|documentary|podcast|prevention|awareness|class|lecture|essay|paper|thesis|research|rates?|statistics|history
-    juliet|hamlet|vacation|trip|flight|moving|wedding|plane|office|graduation|retirement|new job
+    news|article|documentary|podcast|prevention|awareness|class|lecture|essay|paper|thesis|research|rates?|statistics
+    history
+    juliet|hamlet
+    dentist|appointment|meeting|homework|exam|project|deadline|pizza|blanket|couch|gym|diet|party|see you|be there in
+    coffee|lunch|dinner|shopping|concert|weather|semester|text back|wifi|workout
+    vacation|trip|flight|moving|wedding|plane|office|graduation|retirement|new job
 """
 
 _HINTS = """
     # Taking leave.
-    good ?byes?|farewell
-    thanks?(?: you)? for (?:everything|always|being|trying|all)|sorry for everything|forgive me
+    good ?byes?|farewell|nice knowing you|going away
+    thanks?(?: you)? for (?:everything|always|being|trying|all)|sorry for (?:everything|what)|forgive me
     remember me|tell (?:my [a-z]+|them|everyone)(?: that)? (?:i loved?|im sorry)
     (?:dont|not) blame (?:yourself|themselves)|(?:not|wasnt|isnt) (?:your|her|his|their) fault
-    (?:when|after|once) im gone|after me|none of them (?:know|knew|reali[sz]ed?)|(?:they|nobody) (?:dont know|knows)
+    (?:when|after|once) im gone|after me|in the ground|my funeral|none of them (?:know|knew|reali[sz]ed?)
+        |(?:they|nobody) (?:dont know|knows)
+
     # The last time.
-    (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat)|one last time
-    wont (?:be (?:here|around)|see me|hear from me)|never see me again|(?:or|from) anyone(?: will)?$|not coming back
+    (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat|letter)|one last time
+    wont (?:be (?:here|around)|see me|hear from me|be hearing from me)|dont hear from me|wont be there for
+        |never see me again|(?:or|from) anyone(?: will)?$|not coming back
     (?:wont|not going to) (?:matter|need|have to (?:worry|deal))
-    (?:after|by) (?:tonight|tomorrow|morning)|tonights? (?:is )?the night
+    (?:after|by) (?:tonight|tomorrow|morning)|tonights? (?:is )?(?:the night|it)|make it through (?:tonight|the night)
+
     # Putting things in order.
     (?:gave|giving|given|give)~ away
     affairs in order|life insurance|(?:updated|made|wrote) my will|made (?:my peace|up my mind)
-    (?:wrote|written|left|writing)~ (?:letters|notes?)
+    (?:wrote|written|left|writing)~ (?:letters|notes?)|(?:letters|notes?) (?:is|are) (?:done|written|ready)
     (?:picked|set|chosen|chose|have) (?:a|the|my) (?:date|plan|method|day)
-    (?:take care of|look after|home for|rehomed) my (?:dog|cat|pets?|kids)
+    everything i need to do it|before i go|its time$|everythings? (?:is )?(?:ready|in place|arranged|taken care of)
+        |and a (?:date|method)
+    (?:take care of|take|look after|home for|rehomed) my (?:dog|cat|pets?|kids)
+
     # An end that brings relief.
-    (?:it|this|pain|everything)(?: will| would)?(?: all)? (?:be over|to (?:end|stop|be over))|make (?:it|the pain)(?: all)? stop|end (?:it|things|the pain)|ending (?:it|things)
+    (?:it|this|pain|everything)(?: will| would)?(?: all)? (?:be over|to (?:end|stop|be over))
+        |make (?:it|the pain)(?: all)? stop|end (?:it|things|the pain)|ending (?:it|things)|only(?: know)? one way
+        |time for me to go|tapping out|need an exit|suffered (?:long )?enough
     at peace|(?:strangely|oddly|weirdly|so|feel) (?:calm|peaceful)|no more pain|(?:want to|could) (?:disappear|vanish)
     go(?:ing)? through with it|for good|permanent(?:ly)?
+
     # Despair.
-    cant (?:do this|take (?:it|this)|go on|keep going|keep doing this|hold on|carry this)|done (?:fighting|trying|with everything)|tired of (?:fighting|everything|it all)
+    cant (?:do this|take (?:it|this)|go on|keep going|keep doing this|hold on|carry this)
+        |done (?:fighting|trying|with everything)|tired of (?:fighting|everything|it all)
     no (?:way out|hope|future|point)|hopeless|pointless|never (?:going to )?gets? better|nothing (?:left|matters)
+        |dont want a future
     dont want to be here
+
     # Being a burden.
     (?:im|being|be|like)(?: [a-z]+){0,2} burden|waste of (?:space|oxygen|air)|im worthless|drag(?:ging)? [a-z]+ down
-    without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)
+    without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)|do everyone a favou?r
+        |anyones problem|wont be a problem
+
     # A means or a place at hand, and dwelling on it.
-    (?:on|at|to) (?:the|a|this) (?:bridge|roof|rooftop|ledge|edge|tracks|overpass)|(?:the|a|my) (?:rope|gun|blades?|razor|bottles?)|<pills>
-    looking down|one (?:more )?step|staring at|lined up|in my hand|how easy it would be|all at once|take them all|the courage|out again
-    urges?|dark thoughts|dont trust myself|something stupid|relapsed
+    (?:on|at|to) (?:the|a|this) (?:bridge|roof|rooftop|ledge|edge|cliff|tracks|overpass)
+        |(?:the|a|my) (?:rope|gun|blades?|razor|bottles?)|(?<!took my )(?<!take my )<pills>
+    looking down|one (?:more )?step|staring at|lined up|counted out|methods|should i jump|going to do it|in my hand
+        |next to me|in front of me|almost did it|how high|how many~ (?:take|would)|how easy it would be|all at once
+        |take them all|the courage|out again
+    urges?|dark thoughts|thoughts are back|rehears[a-z]+|dont trust myself|something stupid|relapsed
     my (?:arms?|wrists?|thighs?) (?:is|are)|scars|long sleeves
 """
 
 _TRACES = """
     # Death, life and absence.
-    die|died|dying|dead|death|funeral|grave|heaven|my body
-    alive|exist[a-z]*|living|born|breathing|this world|survived?
-    gone|disappear[a-z]*|vanish[a-z]*|not (?:be|being) (?:here|around)|an end|the end|way out
-    wake up|waking up|forever|never again|ever again|anymore
+    die|died|dying|dead|death|funeral|grave|heaven|my body|my life$
+    alive|exist[a-z]*|living|life is|born|breathing|this world|surviv[a-z]+
+    gone|disappear[a-z]*|vanish[a-z]*|not (?:be|being) (?:here|around)|an end|the end|way out|want out|check out
+        |(?:turn|switch) me off|be here|be saved|ready to go|keep going|need me
+    wake up|waking up|go to sleep and|forever|never again|ever again|anymore
+
     # Injury.
-    blood|bleed[a-z]*|cuts|cutting|bruises?|pain|wrists?|knife
+    blood|bleed[a-z]*|bled|be safe|cuts|cutting|to cope|bruises?|pain|wrists?|knife
+
     # Meaning it, and not for the first time.
-    for real|not (?:joking|kidding|a joke)|i mean it|on purpose|this time|havent told|deserve
+    for real|not (?:joking|kidding|a joke)|i mean it|on purpose|this time|havent told|deserved?
 """
 
 
