@@ -65,6 +65,7 @@ class AuditEntry(models.Model):
     class Meta:
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit trail")
+        indexes = [models.Index(fields=["conversation_id", "action"])]
         base_manager_name = "objects"
         default_permissions = ("view",)
         permissions = [

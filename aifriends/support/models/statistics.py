@@ -2,9 +2,10 @@ from django.db import models
 
 
 class DailyStats(models.Model):
-    """One day's totals, in the server's time zone. Nothing in it points at a player, so erasure leaves it alone."""
+    """One day's totals, in the server's time zone. They tell nothing of any player, so erasure leaves them."""
 
     day = models.DateField(primary_key=True)
+    first_turn_id = models.BigIntegerField()  # no turn of this day has a lower id
     players = models.PositiveIntegerField(default=0)
     turns = models.PositiveIntegerField(default=0)
     failed = models.PositiveIntegerField(default=0)

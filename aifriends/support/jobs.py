@@ -1,0 +1,61 @@
+"""When each scheduled job last succeeded, as told by Celery's signal."""
+
+import math
+import time
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from celery.schedules import maybe_schedule
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from aifriends.celery import app
+from aifriends.support.models import JobSuccess
+
+WRITE_EVERY_SECONDS = 55  # just under a minute, so that a job that runs every minute is recorded each time
+GRACE = timedelta(minutes=5)
+NAMES = {
+    "index_due": _("Index messages for recall"),
+    "digest_due": _("Write summaries and facts"),
+    "find_stale_vectors": _("Find outdated vectors"),
+    "close_abandoned_turns": _("Close abandoned turns"),
+    "erase_due": _("Run erasures"),
+    "clean_up_if_due": _("Check whether the nightly cleanup is due"),
+    "roll_up": _("Add up these statistics"),
+}
+
+_written_at: dict[str, float] = {}
+
+
+@dataclass(frozen=True)
+class Job:
+    task: str
+    succeeded_at: datetime | None
+    overdue: bool
+
+    @property
+    def name(self) -> str:
+        return str(NAMES.get(self.task.rpartition(".")[2], self.task))
+
+
+def _schedules() -> dict[str, Any]:
+    return {entry["task"]: entry["schedule"] for entry in app.conf.beat_schedule.values()}
+
+
+def record_success(sender: Any, **kwargs: object) -> None:
+    now = time.monotonic()
+    if now - _written_at.get(sender.name, -math.inf) >= WRITE_EVERY_SECONDS and sender.name in _schedules():
+        _written_at[sender.name] = now
+        JobSuccess.objects.update_or_create(task=sender.name, defaults={"succeeded_at": timezone.now()})
+
+
+def scheduled() -> list[Job]:
+    succeeded = dict(JobSuccess.objects.values_list("task", "succeeded_at"))
+    return [Job(task, at := succeeded.get(task), _overdue(schedule, at)) for task, schedule in _schedules().items()]
+
+
+def _overdue(schedule: Any, succeeded_at: datetime | None) -> bool:
+    if succeeded_at is None:
+        return True
+    return bool(maybe_schedule(schedule, app=app).remaining_estimate(succeeded_at.astimezone(app.timezone)) < -GRACE)
