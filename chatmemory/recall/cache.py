@@ -40,6 +40,8 @@ def current(conversation_id: str, needed: int, wanted: int) -> Snapshot:
         snapshot = Snapshot()
     if snapshot.through < needed:
         snapshot = _with_words(conversation_id, snapshot, wanted)
+    if not snapshot:
+        return snapshot
     snapshot = replace(snapshot, revision=revision, meanings=_meanings(conversation_id, snapshot, needed))
     with _guard:
         _snapshots()[conversation_id] = snapshot

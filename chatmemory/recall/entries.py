@@ -1,5 +1,6 @@
 """What the index keeps of one message: a few numbers, and the hashes of its terms."""
 
+import re
 import zlib
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from chatmemory.messages import Role
 from chatmemory.models import StoredMessage
-from chatmemory.recall import dates, words
+from chatmemory.recall import grammar, words
 
 TRAITS = np.dtype(
     [
@@ -20,10 +21,15 @@ TRAITS = np.dtype(
         ("by_user", "?"),
         ("asks", "?"),
         ("tells_time", "?"),
+        ("of_self", "?"),
+        ("specifics", "u1"),
     ]
 )
 TERM = np.dtype("<u4")
 LAST_SEQUENCE = 2**31 - 1
+
+# A number, a quotation, or a capital within a sentence that is not somebody being addressed.
+_SPECIFIC = re.compile(r'\d+|["“]\w|(?<=[a-z] )(?<!Hey )(?<!Hi )(?<!hanks )[A-Z][a-z]')
 
 
 class Entry(NamedTuple):
@@ -49,7 +55,9 @@ def entry(message: StoredMessage) -> Entry:
         len(terms),
         message.role == Role.USER,
         "?" in text,
-        dates.tells_time(split),
+        not grammar.TIME_WORDS.isdisjoint(split),
+        not grammar.FIRST_PERSON.isdisjoint(split),
+        min(255, len(_SPECIFIC.findall(text))),
     )
     return Entry(np.array(traits, TRAITS).tobytes(), np.array(terms, TERM).tobytes())
 

@@ -10,6 +10,16 @@ from chatmemory.recall.parts import appended
 
 Keys = NDArray[np.uint64]
 
+FRESH_AFTER = 2000  # messages
+
+
+def sorted_keys(terms: NDArray[np.uint32], positions: NDArray[np.uint32]) -> Keys:
+    keys = terms.astype(np.uint64)
+    keys <<= np.uint64(32)
+    keys |= positions
+    keys.sort()
+    return keys
+
 
 @dataclass(frozen=True)
 class Postings:
@@ -17,11 +27,16 @@ class Postings:
 
     parts: tuple[Keys, ...] = ()
 
-    def extended(self, terms: NDArray[np.uint32], positions: NDArray[np.uint32]) -> "Postings":
-        keys = terms.astype(np.uint64) << np.uint64(32)
-        keys |= positions
-        keys.sort()
+    def extended(self, keys: Keys) -> "Postings":
         return Postings(appended(self.parts, keys, lambda parts: np.sort(np.concatenate(parts), kind="stable")))
+
+    def fresh(self, keys: Keys) -> NDArray[np.uint32]:
+        """The positions of those new keys whose term has not been used for a long while."""
+        # Keys of one term differ by the distance between their messages, and keys of two by far more.
+        keys = keys[np.diff(keys, prepend=np.uint64(0)) > FRESH_AFTER]
+        for part in filter(len, self.parts):
+            keys = keys[keys - part[part.searchsorted(keys) - 1] > FRESH_AFTER]
+        return keys.astype(np.uint32)
 
     def holders(self, terms: Sequence[int]) -> list[NDArray[np.uint32]]:
         """For each term, the positions of the messages that hold it."""
