@@ -65,7 +65,10 @@ def _take_here(buckets: Sequence[Bucket], tokens: int) -> list[float]:
         waits = [max(debt - each.size * each.refill_seconds, 0) for each, debt in zip(buckets, owed, strict=True)]
         if not any(waits):
             for each, debt in zip(buckets, owed, strict=True):
-                cache.set(each.key, now + debt, debt)
+                if debt > 0:
+                    cache.set(each.key, now + debt, debt)
+                else:
+                    cache.delete(each.key)
     return waits
 
 
@@ -80,7 +83,7 @@ for i, key in ipairs(KEYS) do
     refused = refused or waits[i] > 0
 end
 for i, key in ipairs(refused and {} or KEYS) do
-    redis.call('SET', key, now + owed[i], 'PX', math.max(owed[i], 1))
+    if owed[i] > 0 then redis.call('SET', key, now + owed[i], 'PX', owed[i]) else redis.call('DEL', key) end
 end
 return waits
 """

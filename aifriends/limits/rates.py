@@ -34,7 +34,6 @@ LIMITS = {
     "rebuild": Limit(player=Rate(30, 60), address=Rate(100, 300)),
     "export": Limit(player=Rate(60, 120), address=Rate(200, 600)),
     "report": Limit(player=Rate(30, 60), address=Rate(100, 300)),
-    "mail": Limit(address=Rate(10, 20)),
     "change": Limit(player=Rate(200, 3600), address=Rate(1000, 36_000)),
     "read": Limit(player=Rate(1000, 36_000), address=Rate(5000, 360_000)),
 }
@@ -54,13 +53,19 @@ def charge(request: HttpRequest, scope: str) -> None:
         return
     buckets = _buckets(request, scope)
     if scope == "turn" and (key := request.headers.get("Idempotency-Key")):
-        seen, *waits = take([SEEN_KEY.of(request.user.pk, request.path, key), *buckets])
+        seen, *waits = take([SEEN_KEY.of(request.user.pk, key), *buckets])
         if seen:
             waits = take(_buckets(request, "repeat"))
     else:
         waits = take(buckets)
     if any(waits):
         raise RateLimited(max(waits))
+
+
+def forget(player: Player) -> None:
+    """Fills the player's buckets, which deletes them. Those of an address expire by themselves within the hour."""
+    own = [limit.player.of(scope, player.pk) for scope, limit in LIMITS.items() if limit.player]
+    take(own, -max(bucket.size for bucket in own))
 
 
 def address(request: HttpRequest) -> str:

@@ -10,13 +10,14 @@ from django.utils.deprecation import MiddlewareMixin
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
+from aifriends.limits.hosts import PROBES
 from aifriends.limits.rates import RateLimited, charge
 
 # For views that name no `throttle_scope`: matched against the method and the path.
 SCOPES = {
     "upload": re.compile(r"(POST|PUT) .*/(import|portrait)"),
     "rebuild": re.compile(r"POST .*/restore"),
-    "export": re.compile(r"\w+ .*/(export|card)"),
+    "export": re.compile(r"\w+ .*/(export|card|schema)"),
     "report": re.compile(r"POST .*/reports?"),
 }
 
@@ -35,7 +36,7 @@ class Throttle:
 
 class PageLimitsMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *arguments: object) -> HttpResponse | None:
-        if request.path.startswith(("/api/", "/admin/", "/healthz", "/metrics")):
+        if request.path.startswith(("/api/", "/admin/", *PROBES)):
             return None
         try:
             charge(request, scope_of(request))

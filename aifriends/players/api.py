@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from aifriends.players import services
 from aifriends.players.models import Player
+from aifriends.privacy.erasure import erase_player
 from soulmates.api.fields import Line, validated
 
 TIME_ZONES = frozenset(available_timezones()) - {"localtime"}
@@ -75,6 +76,11 @@ class Me(APIView):
         Player.objects.filter(pk=player.pk).update(**validated(PlayerSerializer, request.data, partial=True))
         player.refresh_from_db()
         return self.get(request)
+
+    @extend_schema(responses={202: inline_serializer("ErasureStarted", {"receiptId": serializers.UUIDField()})})
+    def delete(self, request: Request) -> Response:
+        """Erases the player. Credentials stop working at once; /api/erasures/{receiptId} tells the rest."""
+        return Response({"receiptId": erase_player(cast(Player, request.user)).pk}, status=202)
 
 
 urlpatterns = [

@@ -3,18 +3,26 @@ from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractBaseUser, PermissionsMixin, UserManager
-from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.contrib.sessions.base_session import AbstractBaseSession
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from aifriends.players import usernames
+
+
+class PlayerManager(UserManager["Player"]):
+    def get_by_natural_key(self, username: str | None) -> "Player":
+        if not usernames.is_valid(username or ""):  # MySQL might find a name that only resembles it
+            raise Player.DoesNotExist
+        return self.get(username=usernames.normalize(username or ""))
 
 
 class Player(AbstractBaseUser, PermissionsMixin):
     """A guest, a player with an account, or a member of staff. The id is also the support id."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    username = models.CharField(_("username"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()])
+    username = models.CharField(_("username"), max_length=150, unique=True, validators=[usernames.validate])
     email = models.EmailField(_("email address"), blank=True)
     nickname = models.CharField(_("nickname"), max_length=40, blank=True)
     language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, blank=True)
@@ -27,7 +35,7 @@ class Player(AbstractBaseUser, PermissionsMixin):
     date_joined = models.DateTimeField(_("date joined"), default=timezone.now)  # when they confirmed being an adult
     last_seen_at = models.DateTimeField(_("last visit"), default=timezone.now, db_index=True)
 
-    objects: UserManager["Player"] = UserManager()
+    objects = PlayerManager()
 
     USERNAME_FIELD = "username"
     EMAIL_FIELD = "email"
@@ -35,6 +43,10 @@ class Player(AbstractBaseUser, PermissionsMixin):
     class Meta:
         verbose_name = _("player")
         verbose_name_plural = _("players")
+
+    @classmethod
+    def normalize_username(cls, username: str) -> str:
+        return usernames.normalize(username)
 
     @property
     def zone(self) -> ZoneInfo:

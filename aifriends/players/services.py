@@ -4,9 +4,11 @@ import uuid
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 
 from aifriends.players.models import Player, Token
+from aifriends.players.usernames import GUEST_PREFIX
 
 RENEW_EVERY = timedelta(hours=1)  # rather than a write on every request
 
@@ -14,7 +16,7 @@ RENEW_EVERY = timedelta(hours=1)  # rather than a write on every request
 def create_guest(*, nickname: str = "", language: str = "", time_zone: str = "") -> Player:
     """The caller has confirmed that the player is an adult."""
     id = uuid.uuid4()
-    player = Player(id=id, username=f"guest-{id.hex}", is_guest=True, nickname=nickname, time_zone=time_zone)
+    player = Player(id=id, username=GUEST_PREFIX + id.hex, is_guest=True, nickname=nickname, time_zone=time_zone)
     player.language = language or translation.get_language()
     player.set_unusable_password()
     player.save(force_insert=True)
@@ -34,6 +36,10 @@ def issue_token(player: Player, name: str = "") -> str:
     secret = "aif_" + secrets.token_urlsafe(32)
     Token.objects.create(player=player, digest=digest(secret), name=name, expires_at=expiry())
     return secret
+
+
+def live_tokens(player: Player) -> QuerySet[Token]:
+    return player.tokens.filter(expires_at__gt=timezone.now())
 
 
 def record_visit(player: Player) -> None:

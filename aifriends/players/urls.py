@@ -1,9 +1,15 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
+from aifriends.players.views import credentials, entering, resetting
+
 urlpatterns = [
-    path("", LoginView.as_view(), name="account"),
-    path("sign-in", LoginView.as_view(), name="sign-in"),
-    path("sign-up", LoginView.as_view(), name="sign-up"),
-    path("sign-out", LogoutView.as_view(), name="sign-out"),
+    path("", credentials.account, name="account"),
+    path("password", credentials.change_password, name="change-password"),
+    path("email", credentials.change_email, name="change-email"),
+    path("tokens/<int:token_id>/revoke", credentials.revoke_token, name="revoke-token"),
+    path("sign-in", entering.SignIn.as_view(), name="sign-in"),
+    path("sign-up", entering.SignUp.as_view(), name="sign-up"),
+    path("sign-out", entering.sign_out, name="sign-out"),
+    path("reset", resetting.ask_for_link, name="reset-password"),
+    path("reset/<uidb64>/<token>", resetting.NewPassword.as_view(), name="new-password"),
 ]

@@ -15,6 +15,7 @@ BUILT_IN_PROMPTS_DIR = ASSETS_DIR / "prompts"
 
 INSTALLED_APPS = [
     "aifriends",
+    "aifriends.limits",
     "aifriends.players",
     "aifriends.privacy",
     "aifriends.support",
@@ -31,11 +32,11 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "aifriends.limits.hosts.HostMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "aifriends.players.middleware.visit_middleware",
@@ -73,6 +74,13 @@ SESSION_ENGINE = "aifriends.players.sessions"
 SESSION_COOKIE_AGE = LANGUAGE_COOKIE_AGE = CREDENTIAL_DAYS * 24 * 3600
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 LOGIN_URL = "/"
+LOGIN_REDIRECT_URL = "soulmate-list"
+AUTHENTICATION_BACKENDS = ["aifriends.players.backends.ThrottledBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
+]
+PASSWORD_RESET_TIMEOUT = 3600
 
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS

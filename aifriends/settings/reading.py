@@ -1,12 +1,12 @@
 """Reads settings from the environment and `.env`. A bad value raises one line that names its variable."""
 
 import io
-import math
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -14,7 +14,13 @@ from django.core.exceptions import ImproperlyConfigured
 T = TypeVar("T")
 
 # People write spaces around the sign and comments after the value; django-environ would skip or keep them.
-_ASSIGNMENT = re.compile(r"""\s*(?:export\s+)?(\w+)\s*=(?:\s+#.*|\s*(".*?"|'.*?'|.*?)(?:\s+#.*|\s*))""", re.ASCII)
+_ASSIGNMENT = re.compile(
+    r"""\s* (?:export\s+)? (?P<name>[A-Za-z0-9_]+) \s* =
+    (?: \s+ \#.*
+      | \s* (?P<quote>["']) (?P<quoted>.*?) (?P=quote) \s* (?:\#.*)?
+      | \s*+ (?!["']) (?P<bare>.*?) (?:\s+\#.*|\s*) )""",
+    re.VERBOSE,
+)
 
 names_read: set[str] = set()
 
@@ -23,30 +29,47 @@ def load_dotenv(path: Path) -> None:
     if not path.is_file():
         return
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        content = path.read_text("utf-8-sig")
+        if "\0" in content:  # UTF-16 without a byte order mark
+            raise UnicodeError
     except (UnicodeError, OSError) as error:
         raise ImproperlyConfigured(f"{path} can't be read ({type(error).__name__}): save it as UTF-8") from None
     tidy = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(content.splitlines(), 1):
         if match := _ASSIGNMENT.fullmatch(line):
-            tidy.append(f"{match[1]}={match[2] or ''}")
+            # In single quotes, the backslashes of a Windows path stay as they are.
+            tidy.append(f"{match['name']}='{match['quoted'] or match['bare'] or ''}'")
         elif line.strip() and not line.lstrip().startswith("#"):
-            raise ImproperlyConfigured(f"{path}, line {number}: expected NAME=value")
+            raise ImproperlyConfigured(f"{path}, line {number}: expected NAME=value, with any quotes closed")
     environ.Env.read_env(io.StringIO("\n".join(tidy)))
 
 
 def text(name: str, default: str = "") -> str:
     names_read.add(name)
     value: str = environ.Env.ENVIRON.get(name, "").strip()
+    if re.search("[\ud800-\udfff]", value):  # how Python passes on bytes that it can't decode
+        raise ImproperlyConfigured(f"{name} must be UTF-8 text")
     return value or default
 
 
 def parsed(name: str, parse: Callable[[str], T], expected: str, default: str = "") -> T:
     """The value is never shown, since it may hold a password."""
+    value = text(name, default)
     try:
-        return parse(text(name, default))
-    except (ValueError, LookupError, OSError, ImproperlyConfigured):
+        return parse(value)
+    except (ValueError, LookupError, OSError, RuntimeError):
         raise ImproperlyConfigured(f"{name} must be {expected}") from None
+
+
+def matching(name: str, pattern: str, expected: str, default: str = "") -> str:
+    if not re.fullmatch(pattern, text(name, default)):
+        raise ImproperlyConfigured(f"{name} must be {expected}")
+    return text(name, default)
+
+
+def key(name: str) -> str:
+    """It travels in an HTTP header."""
+    return matching(name, "[ -~]*", "one line of ASCII")
 
 
 def number(name: str, default: int, *, least: int, most: int = 1_000_000_000) -> int:
@@ -58,9 +81,13 @@ def number(name: str, default: int, *, least: int, most: int = 1_000_000_000) ->
     return parsed(name, parse, f"a whole number from {least} to {most:,}", str(default))
 
 
+def optional_number(name: str, *, least: int, most: int) -> int | None:
+    return number(name, least, least=least, most=most) if text(name) else None
+
+
 def seconds(name: str, default: float) -> float:
     def parse(value: str) -> float:
-        if math.isnan(float(value)) or not 0 < float(value) <= 86_400:
+        if not 0 < float(value) <= 86_400:
             raise ValueError
         return float(value)
 
@@ -84,8 +111,21 @@ def listed(name: str, default: str = "") -> list[str]:
 def url(name: str, *schemes: str) -> str:
     def parse(value: str) -> str:
         parts = urlsplit(value)
-        if value and (parts.scheme not in schemes or not (parts.netloc or parts.path) or parts.port == 0):
+        place = parts.path if parts.scheme in ("sqlite", "unix") else parts.hostname
+        well_formed = value.startswith(tuple(f"{scheme}://" for scheme in schemes)) and value.isprintable()
+        if value and not (well_formed and place and parts.port != 0 and "#" not in value and " " not in parts.netloc):
             raise ValueError
         return value
 
-    return parsed(name, parse, "an address that starts with " + " or ".join(f"{scheme}://" for scheme in schemes))
+    starts = " or ".join(f"{scheme}://" for scheme in schemes)
+    return parsed(name, parse, f"an address that starts with {starts}, with any # / ? in a password percent-encoded")
+
+
+def time_zone(name: str, default: str) -> str:
+    def parse(value: str) -> str:
+        system = Path("/usr/share/zoneinfo")  # where there is one, Django insists on it
+        if system.exists() and not (system / value).is_file():
+            raise ValueError
+        return ZoneInfo(value).key
+
+    return parsed(name, parse, "a time zone such as Asia/Seoul", default)
