@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from aifriends.metrics.views import metrics
 from aifriends.serving.health import healthz
 
 # Swagger UI sets style attributes.
@@ -11,6 +12,7 @@ api_docs = csp_update({"style-src": ["'self'", UNSAFE_INLINE]})(SpectacularSwagg
 
 urlpatterns = [
     path("healthz", healthz),
+    path("metrics", metrics),
     path("admin/", admin.site.urls),
     path("api/schema", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs", api_docs, name="api-docs"),

@@ -9,11 +9,12 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
-from uvicorn.supervisors import Multiprocess
 
 from aifriends import startup
+from aifriends.metrics import sharing
 from aifriends.players.models import Player
-from aifriends.serving import jobs
+from aifriends.serving import jobs, secret_key
+from aifriends.serving.workers import Supervisor
 from chatmemory.conf import options as chat_options
 
 
@@ -32,9 +33,11 @@ class Command(BaseCommand):
         listener = _bind(host, port)
         startup.check_configuration()
         startup.ready_database(migrate=not no_migrate)
+        secret_key.compare()
         startup.ready_model(self.stdout)
         config = uvicorn.Config(
-            "aifriends.asgi:application",
+            "aifriends.serving.workers:application",
+            factory=True,
             workers=workers,
             lifespan="on",
             ws="none",
@@ -45,12 +48,14 @@ class Command(BaseCommand):
             proxy_headers=bool(settings.TRUSTED_PROXIES),
             forwarded_allow_ips=settings.TRUSTED_PROXIES,
             timeout_keep_alive=75,  # longer than a proxy's, so that the proxy never reuses a closing connection
+            timeout_worker_healthcheck=60,  # a busy machine is no reason to kill a worker with its turns
             timeout_graceful_shutdown=round(chat_options().timeout) + 10,
         )
         listener.listen(config.backlog)
         self._announce(host, listener.getsockname()[1])
         if workers > 1:
-            Multiprocess(config, sockets=[listener]).run()
+            with sharing.among_children():
+                Supervisor(config, sockets=[listener]).run()
         else:
             _serve_alone(config, listener)
 

@@ -3,7 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from aifriends import startup
 from aifriends.celery import app
+from aifriends.serving import secret_key
 
 
 def require_redis() -> None:
@@ -16,4 +18,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         require_redis()
+        startup.check_configuration()
+        secret_key.compare()
         app.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])
