@@ -28,7 +28,7 @@ class Player(AbstractBaseUser, PermissionsMixin):
     language = models.CharField(_("language"), max_length=2, choices=settings.LANGUAGES, blank=True)
     time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
     is_guest = models.BooleanField(_("guest"), default=False)
-    is_staff = models.BooleanField(_("staff status"), default=False)
+    is_staff = models.BooleanField(_("staff status"), default=False, db_index=True)
     is_active = models.BooleanField(_("active"), default=True)  # off while suspended, or being erased
     wants_openers = models.BooleanField(default=True)  # soulmates speak first after time away
     disclosed_at = models.DateTimeField(null=True, blank=True)  # the last AI notice

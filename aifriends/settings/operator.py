@@ -16,9 +16,6 @@ read.load_dotenv(Path(".env"))
 
 _default_folder = platformdirs.user_data_dir("aifriends", appauthor=False)
 DATA_DIR = read.parsed("AIFRIENDS_DATA_DIR", storage.private_folder, "a folder that you can write to", _default_folder)
-ERASURE_LEDGER = read.parsed(
-    "ERASURE_LEDGER", storage.writable_file, "a file that you can write to", str(DATA_DIR / "erased.ledger")
-)
 DATABASES = {"default": storage.database(read.url("DATABASE_URL", "mysql", "sqlite"), DATA_DIR)}
 REDIS_URL = read.url("REDIS_URL", "redis", "rediss", "unix")
 CACHES = {"default": storage.cache(REDIS_URL), "local": storage.cache("")}
@@ -41,7 +38,11 @@ METRICS_TOKEN = read.key("METRICS_TOKEN")
 
 _provider = read.choice("LLM_PROVIDER", "embedded", "openai", "gemini")
 _timeout = read.seconds("LLM_TIMEOUT", 240 if _provider == "embedded" else 60)
-_limits = ("aifriends.limits.saturation.QueueAdvisor", "aifriends.limits.daily.DailyCapAdvisor")
+_site_advisors = (
+    "aifriends.metrics.traffic.MetricsAdvisor",
+    "aifriends.limits.saturation.QueueAdvisor",
+    "aifriends.limits.daily.DailyCapAdvisor",
+)
 CHATMEMORY = {
     "PROVIDER": _provider,
     "MODEL": read.text("LLM_MODEL"),
@@ -57,7 +58,7 @@ CHATMEMORY = {
     "EMBEDDING_BASE_URL": read.url("EMBEDDING_BASE_URL", "http", "https"),
     "EMBEDDING_API_KEY": read.key("EMBEDDING_API_KEY"),
     "BLOCKED_WORDS": read.listed("BLOCKED_WORDS"),
-    "ADVISORS": [*DEFAULT_ADVISORS, *_limits, *read.listed("EXTRA_ADVISORS")],
+    "ADVISORS": [*DEFAULT_ADVISORS, *_site_advisors, *read.listed("EXTRA_ADVISORS")],
 }
 
 PROMPTS_DIR = read.parsed("PROMPTS_DIR", storage.existing_folder, "a folder that exists")

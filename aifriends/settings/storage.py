@@ -46,13 +46,6 @@ def existing_folder(value: str) -> Path | None:
     return folder
 
 
-def writable_file(value: str) -> Path:
-    file = Path(value).expanduser().resolve()
-    if file.is_dir() or not file.parent.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK):
-        raise PermissionError
-    return file
-
-
 def stored_secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     with suppress(OSError, UnicodeError):

@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
                 ('language', models.CharField(blank=True, choices=[('ko', '한국어'), ('en', 'English')], max_length=2, verbose_name='language')),
                 ('time_zone', models.CharField(blank=True, max_length=64, verbose_name='time zone')),
                 ('is_guest', models.BooleanField(default=False, verbose_name='guest')),
-                ('is_staff', models.BooleanField(default=False, verbose_name='staff status')),
+                ('is_staff', models.BooleanField(db_index=True, default=False, verbose_name='staff status')),
                 ('is_active', models.BooleanField(default=True, verbose_name='active')),
                 ('wants_openers', models.BooleanField(default=True)),
                 ('disclosed_at', models.DateTimeField(blank=True, null=True)),
