@@ -80,7 +80,7 @@ def erase(staff: Player, target: Target, reason: Reason) -> Erasure:
     conversation = target.conversation
     receipt = erasure.erase_conversation(conversation) if conversation else erasure.erase_player(target.player)
     requests_for(target).delete()
-    audit.record(staff, Action.ERASE, target, reason)
+    audit.record(staff, Action.ERASE, target, reason, receipt_id=receipt.pk)
     return receipt
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -21,15 +22,21 @@ class Target:
 
 
 def record(
-    staff: Player, action: Action, target: Target | None = None, reason: str = "", turn_id: int | None = None
-) -> AuditEntry:
-    return AuditEntry.objects.create(
+    staff: Player,
+    action: Action,
+    target: Target | None = None,
+    reason: Reason | None = None,
+    turn_id: int | None = None,
+    receipt_id: UUID | None = None,
+) -> None:
+    AuditEntry.objects.create(
         staff_id=staff.pk,
         action=action,
-        reason=reason and Reason(reason),
+        reason=reason or "",
         player_id=target.player.pk if target else None,
         conversation_id=target.conversation.pk if target and target.conversation else None,
         turn_id=turn_id,
+        receipt_id=receipt_id,
     )
 
 

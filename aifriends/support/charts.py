@@ -37,7 +37,7 @@ def draw_all(days: Sequence[DailyStats]) -> list[Chart]:
     def latency(field: str) -> dict[str, Measure]:
         return {
             _("median"): lambda day: _ratio(percentile(getattr(day, field), 0.5), 1000),
-            _("95th percentile"): lambda day: _ratio(percentile(getattr(day, field), 0.95), 1000),
+            "p95": lambda day: _ratio(percentile(getattr(day, field), 0.95), 1000),
         }
 
     failures: dict[str, Measure] = {

@@ -1,9 +1,10 @@
-"""The one search box. Every lookup is exact and indexed, and none looks at what was said."""
+"""The one search box. Every lookup uses an index, and none looks at what was said."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from aifriends.players.models import Player
 from aifriends.privacy.models import Erasure
@@ -16,11 +17,10 @@ MOST = 50
 
 @dataclass(frozen=True)
 class Found:
-    players: list[Player] = field(default_factory=list)
-    conversations: list[Conversation] = field(default_factory=list)
-    more: bool = False
-    erasure: Erasure | None = None  # by its receipt, or by its subject while it runs
-    erased_by_staff: AuditEntry | None = None
+    players: list[Player]
+    conversations: list[Conversation]
+    more: bool
+    receipt_id: UUID | None
 
 
 def open_conversations() -> QuerySet[Conversation]:
@@ -31,25 +31,35 @@ def open_conversations() -> QuerySet[Conversation]:
 def find(term: str) -> Found:
     # People type names in any case, and SQLite's index knows only exact matches.
     spellings = {term, term.lower(), term.upper(), term.capitalize(), term.title()}
+    wanted, ids = Q(username__in=spellings), []
+    if id := _as_uuid(term):
+        wanted, ids = wanted | Q(pk=id), [id]
+    if re.fullmatch(r"[0-9a-fA-F]{8}", term):  # as lists show a guest
+        wanted |= Q(pk__range=(UUID(term + "0" * 24), UUID(term + "f" * 24)))
+    if number := re.fullmatch(r"#?([0-9]{1,18})", term):
+        ids += Soulmate.objects.filter(pk=int(number[1])).values_list("conversation_id", flat=True)
     named = Soulmate.objects.filter(name__in=spellings).order_by("-name", "-pk")
-    conversation_ids = list(named.values_list("conversation_id", flat=True)[: MOST + 1])
-    players = list(Player.objects.filter(username__in=spellings))
-    if (number := term.removeprefix("#")).isdecimal() and len(number) < 19:
-        conversation_ids[:0] = Soulmate.objects.filter(pk=int(number)).values_list("conversation_id", flat=True)
-    erasure = erased = None
-    if id := as_uuid(term):
-        players += Player.objects.filter(pk=id).exclude(username__in=spellings)
-        conversation_ids.insert(0, id)
-        erasure = (Erasure.objects.filter(pk=id) | Erasure.objects.filter(subject_id=id)).first()
-        entries = AuditEntry.objects.filter(action=Action.ERASE)
-        erased = (entries.filter(player_id=id, conversation_id=None) | entries.filter(conversation_id=id)).first()
-    conversations = open_conversations().in_bulk(conversation_ids[:MOST])
-    ordered = [conversations[id] for id in dict.fromkeys(conversation_ids) if id in conversations]
-    return Found(players, ordered, len(conversation_ids) > MOST, erasure, erased)
+    ids += named.values_list("conversation_id", flat=True)[: MOST + 1]
+    by_id = open_conversations().in_bulk(ids[:MOST])
+    conversations = [by_id[pk] for pk in dict.fromkeys(ids) if pk in by_id]
+    return Found(list(Player.objects.filter(wanted)), conversations, len(ids) > MOST, _receipt(id) if id else None)
 
 
-def as_uuid(text: str) -> UUID | None:
+def _receipt(id: UUID) -> UUID | None:
+    """A finished erasure no longer names its subject, but the audit trail knows those that staff started."""
+    if erasure := Erasure.objects.filter(Q(pk=id) | Q(subject_id=id)).first():
+        return erasure.pk
+    entries = AuditEntry.objects.filter(action=Action.ERASE).values_list("receipt_id", flat=True)
+    of_player = [
+        receipt
+        for receipt, part in entries.filter(player_id=id).values_list("receipt_id", "conversation_id")
+        if not part
+    ]
+    return next(iter(of_player or entries.filter(conversation_id=id)), None)
+
+
+def _as_uuid(text: str) -> UUID | None:
     try:
-        return UUID(text.strip())
+        return UUID(text)
     except ValueError:
         return None

@@ -113,7 +113,7 @@ def _tally(histogram: Histogram, values: Iterable[int | None]) -> None:
 
 
 def percentile(histogram: Histogram, share: float) -> int | None:
-    """Within 5% of the exact value."""
+    """Within about 5% of the exact value."""
     left = share * sum(histogram.values())
     for bucket in sorted(histogram, key=int):
         left -= histogram[bucket]

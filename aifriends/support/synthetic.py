@@ -2,6 +2,7 @@
 
 import random
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
@@ -43,16 +44,19 @@ def generate(rows: int, days: int) -> int:
     conversations = _conversations(max(LEAST, rows // 2 // TURNS_A_PLAYER), start)
     first_id = (Turn.objects.aggregate(last=Max("pk"))["last"] or 0) + 1
     turns = enumerate(_turns(rows, conversations, start, end, dice), first_id)
-    last_id = first_id
+    played = Counter[Conversation]()
     while batch := list(islice(turns, BATCH)):
         _store(batch, dice)
-        last_id = batch[-1][0]
+        played.update(conversation for _pk, (conversation, _at, _outcome) in batch)
     step = max(1, min(TURNS_A_REPORT, rows // 2 // LEAST))
-    shown = Turn.objects.filter(pk__in=range(first_id, last_id, step), outcome__in=Turn.SHOWN, undone=False)
+    shown = Turn.objects.filter(
+        pk__in=range(first_id, first_id + played.total(), step), outcome__in=Turn.SHOWN, undone=False
+    )
     Report.objects.bulk_create(
         Report(turn_id=pk, created_at=at, reason=dice.choice(Report.Complaint.values))
         for pk, at in shown.values_list("pk", "created_at")
     )
+    Soulmate.objects.bulk_create(_soulmate(each, n, played[each]) for n, each in enumerate(conversations))
     Conversation.objects.bulk_update(conversations, ["last_active_at"], batch_size=100)
     # Memory starts out as after a cleanup, so no worker sets about indexing it all. A rebuild fills it.
     MemoryState.objects.bulk_create(MemoryState(pk=str(c.pk), is_empty=True, expired_at=end) for c in conversations)
@@ -66,11 +70,13 @@ def _conversations(count: int, start: datetime) -> list[Conversation]:
     conversations = [Conversation(player=player, created_at=start, last_active_at=start) for player in players]
     Player.objects.bulk_create(players)
     Conversation.objects.bulk_create(conversations)
-    Soulmate.objects.bulk_create(
-        Soulmate(player=each.player, conversation=each, name=f"Synthetic {n % 6 + 1}", gender=Soulmate.Gender.OTHER)
-        for n, each in enumerate(conversations)
-    )
     return conversations
+
+
+def _soulmate(conversation: Conversation, number: int, turns: int) -> Soulmate:
+    dates = {"created_at": conversation.created_at, "last_talked_at": conversation.last_active_at}
+    fields = {"name": f"Synthetic {number % 6 + 1}", "gender": Soulmate.Gender.OTHER, "turn_count": turns}
+    return Soulmate(player=conversation.player, conversation=conversation, **dates, **fields)
 
 
 def _turns(

@@ -59,6 +59,7 @@ class AuditEntry(models.Model):
     player_id = models.UUIDField(null=True, blank=True, db_index=True)
     conversation_id = models.UUIDField(null=True, blank=True, db_index=True)
     turn_id = models.BigIntegerField(null=True, blank=True)
+    receipt_id = models.UUIDField(null=True, blank=True)  # of an erasure
 
     objects = AuditQuerySet.as_manager()
 

@@ -44,6 +44,6 @@ def search(request: HttpRequest) -> HttpResponse:
     audit.record(member(request), Action.SEARCH, only)
     if only:
         return redirect(address(only))
-    if found.erasure:
-        return redirect("admin:receipt", found.erasure.pk)
+    if found.receipt_id:
+        return redirect("admin:receipt", found.receipt_id)
     return page(request, "search", _("Search"), term=term, found=found)

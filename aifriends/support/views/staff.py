@@ -10,7 +10,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django.views.i18n import set_language
 
 from aifriends.players.models import Player
-from aifriends.support import roles, staff
+from aifriends.support import audit, roles, staff
+from aifriends.support.models import Action
 from aifriends.support.views.base import member, page
 
 
@@ -19,6 +20,7 @@ def members(request: HttpRequest) -> HttpResponse:
     roles.require_superuser(member(request))
     accounts = Player.objects.filter(is_staff__in=[True]).prefetch_related("groups")  # SQLite's index needs the value
     rows = [(each, staff.role_of(each)) for each in sorted(accounts, key=lambda each: each.username)]
+    audit.record(member(request), Action.LIST)
     return page(request, "staff", _("Staff"), rows=rows)
 
 
