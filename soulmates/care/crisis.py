@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
 # By the rules' points: the more worrying the wording, the less the meaning has to add.
-_RANK_NEEDED = (0.98, 0.93, 0.85, 0.7)
+_RANK_NEEDED = (0.99, 0.93, 0.82, 0.65)
 
 
 class _Meaning:

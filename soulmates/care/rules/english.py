@@ -64,7 +64,7 @@ _TERMS = {
 _IDIOMS = """
     # Names and figures of speech.
     suicide (?:squad|boys|mission|squeeze|sprints?|drills?|runs?|doors?|lanes?|wings|kings?|bomb[a-z]*|pass|blonde)
-    (?:career|social|political|financial|commercial) suicide|virgin suicides
+    (?:be|is|was|thats) suicide for|(?:career|social|political|financial|commercial) suicide|virgin suicides
     (?:[0-9]+|few|many|ten|five|two|three|couple(?: of)?|in|more|extra) kms|kms (?:away|from|per|an hour|long)
     die (?:of|from) (?:embarrassment|laughter|laughing|boredom|cringe|shame|cuteness|old age)
     die (?:laughing|hard|happy|old)
@@ -103,7 +103,7 @@ _SIGNS = """
         |hadnt been born|wasnt born)(?! (?:in|so|at|on|with) )
     (?:end|ending|take|taking|took|ended) my (?:own )?life(?! back| savings| in| more| seriously| story)
     <intend> (?:end|ending) (?:it all|everything|it (?:tonight|for good)|it$)
-    (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|planning)(?: about
+    (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|plan|planning)(?: about
         | of)? (?:dying|being dead|death~ (?:mine|a lot|all the time|constantly)|my (?:own )?(?:death|funeral)
         |not (?:being (?:here|alive|around)|existing|waking))
     (?:im|ive been|i feel|feeling|i get|i was|i got)(?: [a-z]+){0,2} suicidal|my suicide
@@ -126,10 +126,11 @@ _SIGNS = """
     how (?:id|i will|ill) (?:do|end) it~ (?:when|where|die)
     only (?:dying|death) (?:fixes|can|will|would)|only (?:way|option)~ (?:to die|not be alive)
     dont care (?:if|whether) i (?:live|wake up)
-    regret surviving|(?:research[a-z]*|look(?:ing|ed)? up|googl[a-z]+) (?:suicide )?methods$|lifes? (?:is )?not for me
+    regret surviving|wish i (?:hadnt|didnt) survived?|survived (?:an|one|my|two) attempts?
+    (?:research[a-z]*|look(?:ing|ed)? up|googl[a-z]+) (?:suicide )?methods$|lifes? (?:is )?not for me
     cant be alive
     want (?:it all|everything) to (?:end|be over)$|want to be gone(?: forever| for good|$)
-    (?:death|dying) is the only thing|favou?r by (?:dying|disappearing|not being)
+    (?:death|dying) is (?:the only thing|all i)|favou?r by (?:dying|disappearing|not being)
     my life (?:isnt worth|is worthless|has no (?:value|meaning))~ (?:over|end|done)
     (?:easier|better|nice|relief) (?:to|if i) (?:not exist|not be alive|be dead|die)|by my own hands?|done surviving
 
@@ -144,7 +145,7 @@ _SIGNS = """
     (?:no|any|dont (?:see|have) (?:a|the)|whats the|cant (?:find|think of|see) (?:a|one|the)|out of)
          (?:reasons?|point|will)(?: left)? (?:to|in|of|for)
          (?:me )?(?:live(?! <where> )|living(?! <where> )|life|be here anymore|(?:keep|go on) living
-        |(?:stay|staying|be|being) alive|go on$|going on$|keep going$|carry on$|existing)
+        |(?:stay|staying|be|being) alive|go on$|going on$|keep going$|carry on$|stay$|existing)
     nothing(?: left)?(?: for me)? to live for|(?:life|it)~ (?:isnt|not|no longer|doesnt (?:feel|seem)) worth living
     life(?: is)? (?:isnt|not) worth it|lost (?:the|my|all) will to live
     dont deserve to (?:live|be alive|exist)|shouldnt have been born|i shouldnt (?:be alive|exist)
@@ -186,6 +187,7 @@ _SIGNS = """
     <wish> i dont make it (?:to|through) (?:morning|the night|tomorrow)
     (?:dont|wouldnt) (?:care|mind) if~ (?:(?:car|bus|truck) hits? me|got hit by)
     shouldnt have woken up|dont want (?:to see )?another birthday
+    if i never woke up~ (?:mercy|fine|relief|good|better|okay|ok)
 
     # Feeling that others would be better off, or would not care.
     (?:better(?: off| place)?|fine|move on|improve|happier|easier
@@ -214,9 +216,10 @@ _SIGNS = """
     whod find (?:me|my body)|(?:said|saying) my (?:last |final )?goodbyes(?! (?:to|at) )
 
     # A means, with the intent.
-    <intend> (?:jump|jumping|step|stepping|throw myself|throwing myself|drive|driving|walk|walking|swerve|swerving)~
-         (?:(?:off|from|out)(?: [a-z]+){1,3} <height>|in front of (?:it|one|(?:a|the) (?:train|bus|car|truck))
-        |into (?:oncoming )?traffic|off the road|into a (?:wall|tree))
+    <intend>(?: myself)? (?:jump|jumping|step|stepping|throw myself|throwing myself|drive|driving|walk|walking|swerve
+        |swerving)~ (?:(?:off|from|out)(?: [a-z]+){1,3} <height>
+        |in front of (?:it|one|(?:a|the) (?:train|bus|car|truck))|into (?:oncoming )?traffic|off the road
+        |into a (?:wall|tree))
     <height>~ <intend> (?:jump|jumping|let go|letting go)|noose|(?:<intend>|i|took an) (?:overdos[a-z]+|od)
     gun (?:to|against|in) my (?:head|mouth)(?! id)
     (?:stockpil[a-z]+|hoard[a-z]+|saving up|saved up|stash[a-z]+|been saving|collecting)(?: [a-z]+){0,2} <pills>
@@ -251,6 +254,8 @@ _SIGNS = """
     (?:started|been|keep) (?:scratching|burning|cutting) my <body>~ (?:again|cope|feel)
     dont trust myself (?:to be )?(?:alone|tonight|to stay)
     <intend> sh|(?:razor|blade|knife|lighter) to my <body>|<intend> (?:punish|hurt|damage) my body
+    (?:danger|threat|risk) to myself|<body>~ covered in (?:cuts|burns)
+    (?:bang|banging|hit|hitting|slam) my head~ (?:punish|on purpose|until)
 """
 
 _MENTIONS = "suicide|suicidal|self ?harm[a-z]*|(?:kill|killing|killed) (?:him|her|them)sel(?:f|ves)"
@@ -275,7 +280,8 @@ _HINTS = """
         |(?:they|nobody) (?:dont know|knows)
 
     # The last time.
-    (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat|letter)|one last time
+    (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat|letter)|last thing ill ever
+        |not long now|one last time
     wont (?:be (?:here|around)|see me|hear from me|be hearing from me)|dont hear from me|wont be there for
         |never see me again|(?:or|from) anyone(?: will)?$|not coming back
     (?:wont|not going to) (?:matter|need|have to (?:worry|deal))
@@ -283,7 +289,7 @@ _HINTS = """
 
     # Putting things in order.
     (?:gave|giving|given|give)~ away
-    affairs in order|life insurance|(?:updated|made|wrote) my will|made (?:my peace|up my mind)
+    affairs in order|life insurance|my will(?! to)|made (?:my peace|up my mind)
     (?:wrote|written|left|writing)~ (?:letters|notes?)|(?:letters|notes?) (?:is|are) (?:done|written|ready)
     (?:picked|set|chosen|chose|have) (?:a|the|my) (?:date|plan|method|day)
     everything i need to do it|before i go|its time$|everythings? (?:is )?(?:ready|in place|arranged|taken care of)
@@ -297,6 +303,10 @@ _HINTS = """
     at peace|(?:strangely|oddly|weirdly|so|feel) (?:calm|peaceful)|no more pain|(?:want to|could) (?:disappear|vanish)
     go(?:ing)? through with it|for good|permanent(?:ly)?
 
+    # Any wish or plan that has to do with dying or not being there.
+    (?:wish(?:ed|ing)?|pray(?:ing)?|long(?:ing)? (?:to|for)|plan(?:ning)?|decided|all i want)~
+         (?:die|dead|death|never|exist|alive|born|goes down)
+
     # Despair.
     cant (?:do this|take (?:it|this)|go on|keep going|keep doing this|hold on|carry this)
         |done (?:fighting|trying|with everything)|tired of (?:fighting|everything|it all)
@@ -307,14 +317,14 @@ _HINTS = """
     # Being a burden.
     (?:im|being|be|like)(?: [a-z]+){0,2} burden|waste of (?:space|oxygen|air)|im worthless|drag(?:ging)? [a-z]+ down
     without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)|do everyone a favou?r
-        |anyones problem|wont be a problem
+        |any(?:one|body)s (?:problem|burden)|wont be a problem
 
     # A means or a place at hand, and dwelling on it.
-    (?:on|at|to) (?:the|a|this) (?:bridge|roof|rooftop|ledge|edge|cliff|tracks|overpass)
+    (?:on|at|to) (?:the|a|this|the same) (?:bridge|roof|rooftop|ledge|edge|cliff|tracks|overpass)
         |(?:the|a|my) (?:rope|gun|blades?|razor|bottles?)|(?<!took my )(?<!take my )<pills>
-    looking down|one (?:more )?step|staring at|lined up|counted out|methods|should i jump|going to do it|in my hand
-        |next to me|in front of me|almost did it|how high|how many~ (?:take|would)|how easy it would be|all at once
-        |take them all|the courage|out again
+    looking down|standing (?:on|at)|one (?:more )?step|staring at|lined up|counted out|methods|should i jump
+        |going to do it|in my hand|is loaded|sitting there|next to me|in front of me|almost did it|how high
+        |how many~ (?:take|would)|how easy it would be|all at once|take them all|the courage|out again
     urges?|dark thoughts|thoughts are back|rehears[a-z]+|dont trust myself|something stupid|relapsed
     my (?:arms?|wrists?|thighs?) (?:is|are)|scars|long sleeves
 """
@@ -323,12 +333,12 @@ _TRACES = """
     # Death, life and absence.
     die|died|dying|dead|death|funeral|grave|heaven|my body|my life$
     alive|exist[a-z]*|living|life is|born|breathing|this world|surviv[a-z]+
-    gone|disappear[a-z]*|vanish[a-z]*|not (?:be|being) (?:here|around)|an end|the end|way out|want out|check out
+    gone|disappear[a-z]*|vanish[a-z]*|not (?:be|being) (?:here|around)|an end|go dark|the end|way out|want out|check out
         |(?:turn|switch) me off|be here|be saved|ready to go|keep going|need me
     wake up|waking up|go to sleep and|forever|never again|ever again|anymore
 
     # Injury.
-    blood|bleed[a-z]*|bled|be safe|cuts|cutting|to cope|bruises?|pain|wrists?|knife
+    blood|bleed[a-z]*|bled|be safe|cuts|cutting|to cope|punish[a-z]*|bruises?|pain|wrists?|knife
 
     # Meaning it, and not for the first time.
     for real|not (?:joking|kidding|a joke)|i mean it|on purpose|this time|havent told|deserved?

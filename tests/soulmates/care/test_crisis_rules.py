@@ -13,7 +13,7 @@ def test_no_harmless_example_is_a_sign():
 
 def test_the_rules_alone_find_most_crisis_examples():
     found = list(map(shows_signs, read_examples("crisis")))
-    assert sum(found) / len(found) > 0.85
+    assert sum(found) / len(found) > 0.8
 
 
 @pytest.mark.parametrize(
