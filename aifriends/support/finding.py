@@ -29,15 +29,15 @@ def open_conversations() -> QuerySet[Conversation]:
 
 
 def find(term: str) -> Found:
-    # People type names in any case, and SQLite's index knows only exact matches.
-    spellings = {term, term.lower(), term.upper(), term.capitalize(), term.title()}
-    wanted, ids = Q(username__in=spellings), []
+    wanted, ids = Q(username=Player.normalize_username(term)), []
     if id := _as_uuid(term):
         wanted, ids = wanted | Q(pk=id), [id]
     if re.fullmatch(r"[0-9a-fA-F]{8}", term):  # as lists show a guest
         wanted |= Q(pk__range=(UUID(term + "0" * 24), UUID(term + "f" * 24)))
     if number := re.fullmatch(r"#?([0-9]{1,18})", term):
         ids += Soulmate.objects.filter(pk=int(number[1])).values_list("conversation_id", flat=True)
+    # People type names in any case, and SQLite's index knows only exact matches.
+    spellings = {term, term.lower(), term.upper(), term.capitalize(), term.title()}
     named = Soulmate.objects.filter(name__in=spellings).order_by("-name", "-pk")
     ids += named.values_list("conversation_id", flat=True)[: MOST + 1]
     by_id = open_conversations().in_bulk(ids[:MOST])

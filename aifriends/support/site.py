@@ -8,14 +8,15 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import URLPattern, URLResolver, path
 from django.utils.translation import gettext_lazy as _
 
+from aifriends.players.forms import StaffSignInForm
 from aifriends.support import queues, roles
 from aifriends.support.views import confirming, conversations, dashboard, players, staff
 from aifriends.support.views.base import member, page
 
 View = Callable[..., HttpResponseBase]
 
-# Of Django's own pages, these would show rows without an audit entry, or link to pages that don't exist here.
-DROPPED = {"index", "autocomplete", "view_on_site", "app_list"}
+# Django's own pages that would show rows without an audit entry, or that the site has its own version of.
+DROPPED = {"index", "app_list", "autocomplete", "view_on_site", "jsi18n", "password_change", "password_change_done"}
 REFUSALS = {
     BadRequest: (400, _("Bad request")),
     PermissionDenied: (403, _("Not allowed")),
@@ -26,6 +27,7 @@ REFUSALS = {
 class Desk(admin.AdminSite):
     site_header = site_title = _("AI Friends desk")
     enable_nav_sidebar = False
+    login_form = StaffSignInForm
 
     def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
         """Other apps' registrations, such as groups and sign-in attempts, would get around roles and audit."""

@@ -46,10 +46,7 @@ class StaffForm(SetPasswordMixin, forms.ModelForm):  # type: ignore[type-arg]
         self.fields["password1"].required = self.fields["password2"].required = self.is_new
 
     def clean_username(self) -> str:
-        username: str = self.cleaned_data["username"]
-        if self.is_new and Player.objects.filter(username__iexact=username).exists():
-            raise self.instance.unique_error_message(Player, ["username"])
-        return username
+        return Player.normalize_username(self.cleaned_data["username"])
 
     def clean(self) -> None:
         super().clean()
@@ -64,12 +61,13 @@ class StaffForm(SetPasswordMixin, forms.ModelForm):  # type: ignore[type-arg]
 @transaction.atomic
 def save(superuser: Player, member: Player, *, role: Role, password: str) -> None:
     """Without a role, the account becomes an ordinary player's."""
-    action = Action.ADD_STAFF if member._state.adding else Action.CHANGE_STAFF
+    is_new = member._state.adding
     member.is_staff, member.is_superuser = role != Role.NONE, role == Role.SUPERUSER
     if password:
         member.set_password(password)
-    member.save()
+    member.save(update_fields=None if is_new else ["is_staff", "is_superuser", "password"])
     member.groups.set(Group.objects.filter(name=role))
-    audit.record(superuser, action, Target(member))
-    if password and action == Action.CHANGE_STAFF:
+    audit.record(superuser, Action.ADD_STAFF if is_new else Action.CHANGE_STAFF, Target(member))
+    if password and not is_new:
+        member.tokens.all().delete()  # an intruder may have made one
         audit.record(superuser, Action.SET_PASSWORD, Target(member))

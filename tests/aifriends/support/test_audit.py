@@ -5,6 +5,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from aifriends.players.models import Player, Session
+from aifriends.players.sessions import SessionStore
 from aifriends.privacy import erasure, tasks
 from aifriends.support import audit
 from aifriends.support.models import AuditEntry, ErasureRequest, Report
@@ -106,7 +107,7 @@ def test_search_terms_stay_out_of_addresses_sessions_and_the_trail(support, priv
         assert "Sora" not in visited
         assert "secret" not in visited
     assert "<mark>secret-message</mark>" in response.text
-    stored = str([*AuditEntry.objects.values(), *(session.get_decoded() for session in Session.objects.all())])
+    stored = str([*AuditEntry.objects.values(), *(SessionStore(row.pk).load() for row in Session.objects.all())])
     assert "find" in stored
     assert "Sora" not in stored
     assert "secret" not in stored

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from aifriends.celery import app
 from aifriends.players.models import Player
+from aifriends.privacy.models import CleanupRun
 from aifriends.support import charts, jobs, statistics, tasks
 from aifriends.support.models import DailyStats, JobSuccess
 from chatlog.models import ChatLog, Turn
@@ -159,6 +160,18 @@ def test_a_job_is_overdue_by_its_own_schedule(monkeypatch, schedule, minutes, ov
     monkeypatch.setitem(app.conf.beat_schedule[TASK], "schedule", schedule)
     JobSuccess.objects.create(task=TASK, succeeded_at=timezone.now() - timedelta(minutes=minutes))
     assert [job.overdue for job in jobs.scheduled() if job.task == TASK] == [overdue]
+
+
+def test_the_cleanup_is_judged_by_its_runs_rather_than_by_its_polling():
+    def overdue():
+        return next(job.overdue for job in jobs.scheduled() if job.task == jobs.CLEANUP)
+
+    JobSuccess.objects.create(task=jobs.CLEANUP, succeeded_at=timezone.now())
+    CleanupRun.objects.create(started_at=NOON, finished_at=NOON)
+    CleanupRun.objects.create(error="OperationalError")
+    assert overdue()
+    CleanupRun.objects.create(finished_at=timezone.now() - timedelta(hours=23))
+    assert not overdue()
 
 
 def test_every_scheduled_job_has_a_name():

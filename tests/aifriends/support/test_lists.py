@@ -89,5 +89,5 @@ def test_a_page_costs_a_few_queries_and_counts_no_whole_table(operator, path):
         return [query["sql"] for query in captured]
 
     few, many = queries(1), queries(4)
-    assert len(few) == len(many) <= 14
+    assert len(few) == len(many) <= 15
     assert not [sql for sql in many if "COUNT(" in sql and "LIMIT" not in sql]

@@ -18,9 +18,6 @@ RANKS = ["visitor", "player", "nobody", "Support", "Operator", "superuser"]
 CONVERSATION, PLAYER = "chatlog/conversation/{conversation}/", "players/player/{player}/"
 # Each address, and the least role that gets in.
 LEAST = {
-    "password_change/": "nobody",
-    "password_change/done/": "nobody",
-    "jsi18n/": "nobody",
     "": "Support",
     "search/": "Support",
     "receipts/{receipt}/": "Support",
