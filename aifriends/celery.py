@@ -17,7 +17,7 @@ def _every(seconds: int, task: str) -> dict[str, dict[str, Any]]:
 app = Celery("aifriends")
 app.set_default()
 app.conf.update(
-    broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://", 1) or "memory://",
+    broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://", 1) or "memory://localhost",
     broker_transport_options={"socket_connect_timeout": 1} if settings.REDIS_URL else {"polling_interval": 0.25},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

@@ -3,7 +3,9 @@
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -40,7 +42,8 @@ def _next_due() -> Erasure | None:
 def _work_on(erasure: Erasure) -> None:
     end, pause = time.monotonic() + SLICE_SECONDS, timedelta()
     try:
-        ledger.copy_new()
+        with suppress(OSError):  # a ledger that can't be written holds up the receipt, but not the deleting
+            ledger.copy_new()
         if all(time.monotonic() < end for _ in _steps(erasure)):
             return
     except Exception:
@@ -51,6 +54,7 @@ def _work_on(erasure: Erasure) -> None:
 
 def _steps(erasure: Erasure) -> Iterator[object]:
     """Deletes the subject's rows and cache entries, pausing after each short transaction."""
+    assert erasure.subject_id
     if erasure.kind == Erasure.Kind.CONVERSATION:
         yield from _conversations(Conversation.objects.filter(pk=erasure.subject_id))
     else:
@@ -88,10 +92,10 @@ def _finish(*, at_once: bool) -> None:
         _advance(waiting, stage=Stage.DONE, finished_at=timezone.now())
 
 
-def _at(stage: Stage) -> list[object]:
+def _at(stage: Stage) -> list[UUID]:
     return list(Erasure.objects.filter(stage=stage).values_list("pk", flat=True))
 
 
-def _advance(ids: list[object], **values: object) -> None:
+def _advance(ids: list[UUID], **values: object) -> None:
     for group in batches.chunks(ids, batches.ROWS):
         Erasure.objects.filter(pk__in=group, finished_at=None).update(**values)

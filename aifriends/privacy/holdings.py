@@ -10,6 +10,7 @@ from uuid import UUID
 from django.core.cache import cache
 from django.db.models import Model, QuerySet
 
+from aifriends.limits import rates
 from aifriends.players.models import Player
 from aifriends.privacy import batches
 from aifriends.privacy.batches import Row
@@ -87,7 +88,8 @@ class MemoryBook(ConversationTable):
 
 class ImportProgress(Holding[Ids]):
     def erase(self, owner: Ids) -> Iterator[object]:
-        yield cache.delete_many([histories.progress_key(each) for each in owner])
+        cache.delete_many([histories.progress_key(each) for each in owner])
+        yield None
 
 
 @dataclass
@@ -128,6 +130,12 @@ class OffRecordChats(Holding[Player]):
 
     def erase(self, owner: Player) -> Iterator[object]:
         offrecord.erase(owner.pk)
+        yield None
+
+
+class RateLimits(Holding[Player]):
+    def erase(self, owner: Player) -> Iterator[object]:
+        rates.forget(owner)
         yield None
 
 

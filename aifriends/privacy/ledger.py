@@ -49,7 +49,11 @@ def in_database() -> set[str]:
 
 def in_file(file: Path) -> set[str]:
     """Skips a line that a crash cut off, since its job wrote it again before going on."""
-    return {word for word in file.read_text("utf-8-sig").split() if len(word) == 32}
+    return {word for word in file.read_text("utf-8-sig", errors="replace").split() if len(word) == 32}
+
+
+def in_own_file() -> set[str]:
+    return in_file(path()) if path().exists() else set()
 
 
 def copy_new() -> None:
@@ -61,7 +65,7 @@ def copy_new() -> None:
 def copy_missing() -> None:
     """Completes this machine's file, if it was lost or other machines did some of the erasing."""
     copy_new()
-    if missing := in_database() - (in_file(path()) if path().exists() else set()):
+    if missing := in_database() - in_own_file():
         _append(missing)
 
 

@@ -33,7 +33,7 @@ OF_CONVERSATIONS: list[Holding[Ids]] = [
     ConversationTable(Conversation, "conversations", link="id"),
 ]
 
-IN_CACHE: list[Holding[Player]] = [holdings.OffRecordChats()]
+IN_CACHE: list[Holding[Player]] = [holdings.OffRecordChats(), holdings.RateLimits()]
 
 OF_PLAYERS: list[Holding[Player]] = [
     *IN_CACHE,

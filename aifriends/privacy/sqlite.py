@@ -31,8 +31,10 @@ def rewrite() -> None:
     if connection.vendor == "sqlite":
         start = time.monotonic()
         with connection.cursor() as cursor:
-            cursor.execute("VACUUM")
-        cache.set(RESTING, True, int((time.monotonic() - start) * REST_FACTOR))
+            try:
+                cursor.execute("VACUUM")
+            finally:  # one that fails for lack of disk has kept them waiting too
+                cache.set(RESTING, True, int((time.monotonic() - start) * REST_FACTOR))
 
 
 def empty_journal() -> bool:

@@ -26,13 +26,10 @@ def require_same_key(header: Header) -> None:
 
 
 def read_ledgers(copies: list[Path]) -> set[str]:
-    erased = ledger.in_database()
-    for path in [*filter(Path.exists, [ledger.path()]), *copies]:
-        try:
-            erased |= ledger.in_file(path)
-        except (OSError, UnicodeError) as error:
-            raise Refused(f"The ledger {path} can't be read ({type(error).__name__}).") from None
-    return erased
+    try:
+        return ledger.in_database().union(ledger.in_own_file(), *map(ledger.in_file, copies))
+    except OSError as error:
+        raise Refused(f"The ledger {error.filename} can't be read: {error.strerror}.") from None
 
 
 def require_its_ledger(header: Header, erased: set[str]) -> None:
@@ -73,7 +70,7 @@ def _load(path: Path) -> int:
         count += len(rows)
     ContentType.objects.clear_cache()
     # A new database counts on from its highest id, which is behind the cursor if the newest turns were erased.
-    last_turn = Turn.objects.aggregate(last=Max("pk", default=0))["last"]
+    last_turn = Turn.objects.aggregate(last=Max("pk"))["last"] or 0
     RollupCursor.objects.filter(turn_id__gt=last_turn).update(turn_id=last_turn)
     return count
 
