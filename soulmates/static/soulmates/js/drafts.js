@@ -12,11 +12,16 @@ function withStorage(use) {
   }
 }
 
-export function dropDrafts(isStale) {
+function dropDrafts(isStale) {
   withStorage((storage) => {
     const keys = Object.keys(storage).filter((key) => key.startsWith(PREFIX) && isStale(key.slice(PREFIX.length)));
     for (const key of keys) storage.removeItem(key);
   });
+}
+
+/** Drops the drafts of conversations that were erased elsewhere. A draft's name is `kind:id`. */
+export function keepDrafts(kind, ids) {
+  dropDrafts((name) => name.startsWith(`${kind}:`) && !ids.includes(name.slice(kind.length + 1)));
 }
 
 /** Every page calls this, so the first one after a sign-out or an erasure clears what was left. */
