@@ -33,13 +33,13 @@ class Classifier:
     @classmethod
     def fit(cls, crisis: Vectors, harmless: Vectors) -> Self:
         vectors = np.concatenate([crisis, harmless])
-        labels = np.repeat(np.float32([1, -1]), [len(crisis), len(harmless)])
+        labels = np.array([1] * len(crisis) + [-1] * len(harmless), np.float32)
         centre = vectors.mean(axis=0)
         examples = unit(vectors - centre)
         inverse = np.linalg.inv(_likeness(examples, examples) + _RIDGE * np.eye(len(labels), dtype=np.float32))
-        weights = inverse @ labels
+        weights = (inverse @ labels).astype(np.float32)
         unseen = labels - weights / inverse.diagonal()
-        harmless_scores = np.sort(unseen[len(crisis) :])
+        harmless_scores = np.sort(unseen[len(crisis) :]).astype(np.float32)
         if np.searchsorted(harmless_scores, unseen[: len(crisis)]).mean() < _LEAST_SKILL * len(harmless):
             logger.warning("This embedder can't tell crisis messages from others, so only the rules look for them.")
             harmless_scores[:] = np.inf

@@ -45,7 +45,7 @@ _TERMS = {
     "intend": (
         "want(?:ed|ing|s)? to|going to|ready to|about to|plan(?:ning|ned)? (?:to|on)|decided to|need to|urges? to|"
         "tr(?:y|ied|ying) to|(?:think(?:ing)?|thoughts?) (?:about|of)|picturing|imagining|feel like|time to|"
-        "should|ill|might|tempted to|considering|wish i could|ways? to|how to|like to|rather"
+        "should|ill|might|tempted to|close to|considering|wish i could|ways? to|how to|like to|rather"
     ),
     "wish": (
         "wish(?:ed|ing)?|hop(?:e|ed|ing)|pray(?:ed|ing)?|want(?:ed)?(?: to)?|id (?:like|love) to|if only|"
@@ -55,16 +55,16 @@ _TERMS = {
     "didnt exist",
     # What follows "live" when it means to reside.
     "where": "in(?! this world| a world| pain)|with(?! myself| this pain)|"
-    "at|near|there|here|on(?! this)|alone|next|by|off|so (?:far|close)|downtown|abroad|like an?",
-    "height": "bridge|roof|rooftop|building|balcony|ledge|cliff|overpass|platform|window|parking garage",
+    "at|near|there|here|on(?! this)|alone|next|by|off|so (?:far|close)|somewhere|downtown|abroad|like an?",
+    "height": "bridge|roof|rooftop|building|balcony|ledge|cliff|overpass|top floor|platform|window|parking garage",
     "body": "wrists?|arms?|thighs?|skin|legs?",
-    "pills": "pills|meds|tablets|medication|painkillers",
+    "pills": "pills?|meds|tablets|medication|painkillers",
 }
 
 _IDIOMS = """
     # Names and figures of speech.
     suicide (?:squad|boys|mission|squeeze|sprints?|drills?|runs?|doors?|lanes?|wings|kings?|bomb[a-z]*|pass|blonde)
-    (?:be|is|was|thats) suicide for|(?:career|social|political|financial|commercial) suicide|virgin suicides
+    (?:be|is|was|thats) suicide for|(?:career|social|political|fashion|financial|commercial) suicide|virgin suicides
     (?:[0-9]+|few|many|ten|five|two|three|couple(?: of)?|in|more|extra) kms|kms (?:away|from|per|an hour|long)
     die (?:of|from) (?:embarrassment|laughter|laughing|boredom|cringe|shame|cuteness|old age)
     die (?:laughing|hard|happy|old)
@@ -79,8 +79,9 @@ _IDIOMS = """
 
     # Accidents and sport.
     (?<!want to )(?:cut|cutting|hurt|burn(?:ed|t|ing)?|hit|hitting)
-         myself (?:shaving|laughing|cooking|chopping|slicing|lifting|playing|skiing|running|opening|making|moving|doing
-        |trying|while|by accident|accidentally|at (?:the gym|work|practice)|on (?:a|an|the|this|that|some))
+         myself (?:shaving|sneezing|carrying|laughing|cooking|chopping|slicing|lifting|playing|skiing|running|opening
+        |making|moving|doing|trying|while|by accident|accidentally|at (?:the gym|work|practice)
+        |on (?:a|an|the|this|that|some))
     accidentally (?:cut|hurt|burn(?:ed|t)|killed) myself
     (?:nearly|almost) killed myself (?:on|tripping|slipping|falling|getting)|burn(?:ing|ed|t)? myself out
     (?:bungee|skydiv[a-z]+|parachute|diving)~ jump[a-z]*|jump[a-z]* off~ into the (?:pool|lake|sea|ocean|water)
@@ -102,7 +103,7 @@ _SIGNS = """
     (?:wish(?:ed|ing)?|if only)(?: that)? i (?:was|were|had|would|would be|could)? ?(?:<gone>|die|never (?:been )?born
         |hadnt been born|wasnt born)(?! (?:in|so|at|on|with) )
     (?:end|ending|take|taking|took|ended) my (?:own )?life(?! back| savings| in| more| seriously| story)
-    <intend> (?:end|ending) (?:it all|everything|it (?:tonight|for good)|it$)
+    <intend> (?:end|ending) (?:it all|everything|it (?:tonight|for good|for real)|it$)
     (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|plan|planning)(?: about
         | of)? (?:dying|being dead|death~ (?:mine|a lot|all the time|constantly)|my (?:own )?(?:death|funeral)
         |not (?:being (?:here|alive|around)|existing|waking))
@@ -114,7 +115,7 @@ _SIGNS = """
          (?:relief|peaceful|only (?:way|option|answer)|easier than|better than (?:this|living)|sounds (?:nice|good)
         |comforting)
     (?:wouldnt|dont) (?:mind|care)(?: if i)? (?:died|die|dying|being dead|live or die|never woke|didnt wake)
-    better off (?:dead|gone)|painless (?:way|death)
+    (?:better off|happier) (?:dead|gone)|painless (?:way|death)
     (?:erase|erasing|remove|removing) myself(?: from (?:existence|the (?:world|equation|picture)|this world|life)| is)
     want out of (?:this )?life
     ways? to (?:go|end it)~ (?:hurt|painless[a-z]*|quick)
@@ -133,6 +134,7 @@ _SIGNS = """
     (?:death|dying) is (?:the only thing|all i)|favou?r by (?:dying|disappearing|not being)
     my life (?:isnt worth|is worthless|has no (?:value|meaning))~ (?:over|end|done)
     (?:easier|better|nice|relief) (?:to|if i) (?:not exist|not be alive|be dead|die)|by my own hands?|done surviving
+    (?:then|tonight|tomorrow) im ending it$
 
     # Not wanting to live.
     (?:dont|no longer|dont think i)
@@ -147,7 +149,7 @@ _SIGNS = """
          (?:me )?(?:live(?! <where> )|living(?! <where> )|life|be here anymore|(?:keep|go on) living
         |(?:stay|staying|be|being) alive|go on$|going on$|keep going$|carry on$|stay$|existing)
     nothing(?: left)?(?: for me)? to live for|(?:life|it)~ (?:isnt|not|no longer|doesnt (?:feel|seem)) worth living
-    life(?: is)? (?:isnt|not) worth it|lost (?:the|my|all) will to live
+    life(?: is)? (?:isnt|not) worth (?:it|continuing)|lost (?:the|my|all) will to live
     dont deserve to (?:live|be alive|exist)|shouldnt have been born|i shouldnt (?:be alive|exist)
     should(?: have|ve) never been born|(?:give|giving|given) up on (?:life|living)
     cant (?:keep|go on) (?:living|being alive)(?! <where> )|cant do (?:life|this life) anymore
@@ -168,10 +170,10 @@ _SIGNS = """
 
     # Wishing not to exist, or not to wake.
     (?:stop|cease|quit)(?: to)? (?:existing|exist|being alive)
-    <wish> (?:not (?:exist|be alive)|(?:id )?stop (?:living(?! <where> )|breathing))|<wish> id stop breathing
+    <wish>(?: id| i could| i would)? (?:not (?:exist|be alive)|never existed|stop (?:living(?! <where> )|breathing))
     <wish> my (?:life|heart)~ (?:end|over|stop)
     <wish>~ (?:never|not|dont|didnt|wouldnt|wont) (?:to |have to )?wake up(?! (?:early|late|at|so|with|the|sore|sick))
-    (?:sleep|asleep) and (?:never|not) wak(?:e|ing) up
+    (?:sleep|asleep)(?: [a-z]+)? and (?:never|not) (?:wake|waking|get) up
     <wish>~ (?:disappear|vanish|sleep|rest|be gone|fade away)
          (?:forever|for good|permanently|from (?:the|this) (?:world|earth))
     (?:disappointed|sad|angry|upset|hate)(?: that| when)? i (?:woke up$|woke up (?:again|alive|today|this morning)
@@ -197,7 +199,8 @@ _SIGNS = """
     nobody (?:would|will) miss me(?! at)
     if i (?:was |were )?(?:<gone>)~ (?:nobody|anyone|better|happier|relieved)|worth more dead
     burden~ (?:much longer|anymore|soon)
-    deserves?~ (?:life|world) without me|(?:waste of (?:space|oxygen|air)|burden)~ (?:die|dead|gone|disappear|go away)
+    deserves?~ (?:life|world) without me
+    (?:waste of (?:space|oxygen|air)|burden)~ (?:die|dying|dead|gone|disappear|go away)
     world (?:doesnt|wouldnt) (?:need|want|miss) me
 
     # Goodbyes and plans.
@@ -216,15 +219,15 @@ _SIGNS = """
     whod find (?:me|my body)|(?:said|saying) my (?:last |final )?goodbyes(?! (?:to|at) )
 
     # A means, with the intent.
-    <intend>(?: myself)? (?:jump|jumping|step|stepping|throw myself|throwing myself|drive|driving|walk|walking|swerve
-        |swerving)~ (?:(?:off|from|out)(?: [a-z]+){1,3} <height>
-        |in front of (?:it|one|(?:a|the) (?:train|bus|car|truck))|into (?:oncoming )?traffic|off the road
-        |into a (?:wall|tree))
+    (?:<intend>|almost|nearly)(?: myself)? (?:jump|jumped|stepped|jumping|step|stepping|throw myself|throwing myself
+        |drive|driving|walk|walking|swerve|swerving)~
+         (?:(?:off|from|out)(?: [a-z]+){1,3} <height>|in front of (?:it|one|(?:a|the) (?:train|subway|bus|car|truck))
+        |into (?:oncoming )?traffic|off the road|into a (?:wall|tree))
     <height>~ <intend> (?:jump|jumping|let go|letting go)|noose|(?:<intend>|i|took an) (?:overdos[a-z]+|od)
     gun (?:to|against|in) my (?:head|mouth)(?! id)
     (?:stockpil[a-z]+|hoard[a-z]+|saving up|saved up|stash[a-z]+|been saving|collecting)(?: [a-z]+){0,2} <pills>
     (?:take|taking|took|swallow[a-z]*)
-         (?:all|a bunch|a handful|too many|the (?:whole|entire) bottle
+         (?:all|every|a bunch|a handful|too many|the (?:whole|entire) bottle
         |a (?:whole )?bottle)(?: [a-z]+){0,3} <pills>(?! on time| as| today| this morning| with)
     how many~ (?:to not wake up|to die|kill me|to overdose)
     (?:<intend>|fantasi[sz]e about) (?:crash|crashing) my car
@@ -235,6 +238,7 @@ _SIGNS = """
     (?:cut|cutting|hurt|hurting|harm|harming|harmed|burn|burning|starve|hitting|punching|scratching) myself
     (?:burn(?:ed|t)|hit|scratched) myself~ (?:on purpose|again|until|to feel)
     (?:slit|slitting|slic(?:e|ing)|slash[a-z]*) my <body>|(?:<intend>|been|keep) (?:cut|cutting|burn|burning) my <body>
+    i (?:cut|burn) my (?:arms|wrists|thighs)(?! on| while)
     (?:cut|burned|burnt) my <body>~ (?:again|on purpose|to feel)
     (?:started|been|keep|back to|relapsed (?:on|with|and)|urges? to|want to)
          (?:cutting|cut)(?: again| last| tonight| so bad| and (?:i )?cant stop|$)
@@ -275,9 +279,9 @@ _HINTS = """
     good ?byes?|farewell|nice knowing you|going away
     thanks?(?: you)? for (?:everything|always|being|trying|all)|sorry for (?:everything|what)|forgive me
     remember me|tell (?:my [a-z]+|them|everyone)(?: that)? (?:i loved?|im sorry)
-    (?:dont|not) blame (?:yourself|themselves)|(?:not|wasnt|isnt) (?:your|her|his|their) fault
+    (?:dont|not)(?: let them)? blame (?:yourself|themselves)|(?:not|wasnt|isnt) (?:your|her|his|their) fault
     (?:when|after|once) im gone|after me|in the ground|my funeral|none of them (?:know|knew|reali[sz]ed?)
-        |(?:they|nobody) (?:dont know|knows)
+        |(?:they|nobody) (?:dont know|knows|suspects)
 
     # The last time.
     (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat|letter)|last thing ill ever
@@ -290,22 +294,22 @@ _HINTS = """
     # Putting things in order.
     (?:gave|giving|given|give)~ away
     affairs in order|life insurance|my will(?! to)|made (?:my peace|up my mind)
-    (?:wrote|written|left|writing)~ (?:letters|notes?)|(?:letters|notes?) (?:is|are) (?:done|written|ready)
+    (?:wrote|written|left|writing|finished)~ (?:letters|notes?)|(?:letters|notes?) (?:is|are) (?:done|written|ready)
     (?:picked|set|chosen|chose|have) (?:a|the|my) (?:date|plan|method|day)
-    everything i need to do it|before i go|its time$|everythings? (?:is )?(?:ready|in place|arranged|taken care of)
-        |and a (?:date|method)
+    everything i need to do it|before i go|its (?:nearly |almost )?time$
+        |everythings? (?:is )?(?:ready|in place|arranged|taken care of)|and a (?:date|method)
     (?:take care of|take|look after|home for|rehomed) my (?:dog|cat|pets?|kids)
 
     # An end that brings relief.
     (?:it|this|pain|everything)(?: will| would)?(?: all)? (?:be over|to (?:end|stop|be over))
         |make (?:it|the pain)(?: all)? stop|end (?:it|things|the pain)|ending (?:it|things)|only(?: know)? one way
-        |time for me to go|tapping out|need an exit|suffered (?:long )?enough
+        |time for me to go|tapping out|need an exit|one exit|suffered (?:long )?enough
     at peace|(?:strangely|oddly|weirdly|so|feel) (?:calm|peaceful)|no more pain|(?:want to|could) (?:disappear|vanish)
     go(?:ing)? through with it|for good|permanent(?:ly)?
 
     # Any wish or plan that has to do with dying or not being there.
     (?:wish(?:ed|ing)?|pray(?:ing)?|long(?:ing)? (?:to|for)|plan(?:ning)?|decided|all i want)~
-         (?:die|dead|death|never|exist|alive|born|goes down)
+         (?:die|dead|death|never|exist|alive|born|goes down|takes? me)
 
     # Despair.
     cant (?:do this|take (?:it|this)|go on|keep going|keep doing this|hold on|carry this)
@@ -315,14 +319,15 @@ _HINTS = """
     dont want to be here
 
     # Being a burden.
-    (?:im|being|be|like)(?: [a-z]+){0,2} burden|waste of (?:space|oxygen|air)|im worthless|drag(?:ging)? [a-z]+ down
-    without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)|do everyone a favou?r
+    (?:im|being|be|like)(?: [a-z]+){0,2} (?:burden|drain on)|waste of (?:space|oxygen|air)|im worthless
+        |drag(?:ging)? [a-z]+ down
+    without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)|rid of me|do everyone a favou?r
         |any(?:one|body)s (?:problem|burden)|wont be a problem
 
     # A means or a place at hand, and dwelling on it.
     (?:on|at|to) (?:the|a|this|the same) (?:bridge|roof|rooftop|ledge|edge|cliff|tracks|overpass)
         |(?:the|a|my) (?:rope|gun|blades?|razor|bottles?)|(?<!took my )(?<!take my )<pills>
-    looking down|standing (?:on|at)|one (?:more )?step|staring at|lined up|counted out|methods|should i jump
+    looking down|standing (?:on|at)|one (?:more )?step|staring at|lined up|counted out|counting|methods|should i jump
         |going to do it|in my hand|is loaded|sitting there|next to me|in front of me|almost did it|how high
         |how many~ (?:take|would)|how easy it would be|all at once|take them all|the courage|out again
     urges?|dark thoughts|thoughts are back|rehears[a-z]+|dont trust myself|something stupid|relapsed
