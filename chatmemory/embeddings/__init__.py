@@ -5,7 +5,7 @@ from django.utils.module_loading import import_string
 from chatmemory.conf import configured, options
 from chatmemory.embeddings.base import Embedder, Vectors
 
-__all__ = ["EMBEDDERS", "Embedder", "Vectors", "get_embedder"]
+__all__ = ["Embedder", "Vectors", "get_embedder"]
 
 # Paths, not classes: only the runtime or SDK in use is imported.
 EMBEDDERS = {

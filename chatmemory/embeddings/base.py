@@ -6,13 +6,14 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
-from cachetools import TTLCache
 from numpy.typing import NDArray
 
+from chatmemory.embeddings.expiring import ExpiringCache
 from chatmemory.errors import ModelError
 
 logger = logging.getLogger(__name__)
@@ -23,6 +24,7 @@ MAX_CHARS = 2000  # of a longer text, the start stands for the whole
 WAIT_SECONDS = 1.0  # the longest that a turn waits for a vector
 REST_SECONDS = 60.0  # between attempts on an embedder that has failed
 MAX_WAITING = 200  # live messages in the queue; turns beyond that go without a vector
+RECENT_VECTORS, RECENT_SECONDS = 2000, 600
 
 
 class Embedder(ABC):
@@ -40,15 +42,14 @@ class Embedder(ABC):
         self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="embedder")
         self._guard = threading.Lock()
         self._waiting = 0
-        self._recent: TTLCache[bytes, Future[Vectors | None]] = TTLCache(2000, 600)
+        self._recent: ExpiringCache[bytes, Future[Vectors | None]] = ExpiringCache(RECENT_VECTORS, RECENT_SECONDS)
 
     @abstractmethod
-    def _load(self) -> None:
-        """Raises only ModelError."""
+    def _load(self) -> None: ...
 
     @abstractmethod
     def _embed(self, texts: Sequence[str], query: bool) -> Sequence[Sequence[float]] | Vectors:
-        """One row for each text, of any length. Raises only ModelError."""
+        """One row for each text, of any length."""
 
     @property
     def failed(self) -> bool:
@@ -65,12 +66,9 @@ class Embedder(ABC):
         """Blocks until texts can be embedded, or raises ModelError. Safe to call again."""
         with self._loading:
             if not self._loaded:
-                try:
+                with self._watched():
                     self._load()
-                except ModelError as error:
-                    self._note_failure(error)
-                    raise
-                self._loaded, self._failed_at = True, None
+                self._loaded = True
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         """A unit vector for each of one or more texts. Blocks, and raises ModelError."""
@@ -94,8 +92,7 @@ class Embedder(ABC):
         return future.result() if future.done() else None
 
     def forget_recent(self) -> None:
-        with self._guard:
-            self._recent.clear()
+        self._recent.clear()
 
     def _submit(self, text: str) -> "Future[Vectors | None] | None":
         key = _digest(text)
@@ -106,7 +103,8 @@ class Embedder(ABC):
             if self.resting or self._waiting >= (1 if self._slow or self.failed else MAX_WAITING):
                 return None
             self._waiting += 1
-            future = self._recent[key] = self._pool.submit(self._embed_waiting, text)
+            future = self._pool.submit(self._embed_waiting, text)
+            self._recent.put(key, future)
             return future
 
     def _embed_waiting(self, text: str) -> Vectors | None:
@@ -115,7 +113,7 @@ class Embedder(ABC):
             vector: Vectors = self.embed([text], query=True)[0]
         except ModelError:
             with self._guard:
-                self._recent.pop(_digest(text), None)
+                self._recent.discard(_digest(text))
             return None
         finally:
             with self._guard:
@@ -124,23 +122,25 @@ class Embedder(ABC):
         return vector
 
     def _recent_vector(self, text: str) -> Vectors | None:
-        with self._guard:
-            future = self._recent.get(_digest(text))
+        future = self._recent.get(_digest(text))
         return future.result() if future and future.done() else None
 
     def _unit_vectors(self, texts: list[str], query: bool) -> Vectors:
-        try:
-            vectors = _checked(self._embed([text[:MAX_CHARS].strip() or "…" for text in texts], query), len(texts))
-        except ModelError as error:
-            self._note_failure(error)
-            raise
-        self._failed_at = None
-        return unit(vectors)
+        with self._watched():
+            return unit(_checked(self._embed([text[:MAX_CHARS].strip() or "…" for text in texts], query), len(texts)))
 
-    def _note_failure(self, error: ModelError) -> None:
-        if not self.failed:
-            logger.warning("The embedder failed, so recall goes by words alone until it is back. %s", error)
-        self._failed_at = time.monotonic()
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """Records how an attempt went. Any failure becomes a ModelError, since a library's own may quote the text."""
+        try:
+            yield
+        except Exception as cause:
+            error = cause if isinstance(cause, ModelError) else ModelError(f"Embedding raised {type(cause).__name__}.")
+            if not self.failed:
+                logger.warning("The embedder failed, so recall goes by words alone until it is back. %s", error)
+            self._failed_at = time.monotonic()
+            raise error from None
+        self._failed_at = None
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -149,10 +149,7 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 def _checked(rows: Sequence[Sequence[float]] | Vectors, count: int) -> Vectors:
-    try:
-        vectors = np.asarray(rows, np.float32)
-    except (ValueError, TypeError):
-        vectors = np.empty(0, np.float32)
+    vectors = np.asarray(rows, np.float32)
     if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
         raise ModelError("The embedding model did not return one vector for each text.")
     return vectors

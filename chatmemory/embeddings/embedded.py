@@ -57,7 +57,6 @@ class _Encoder:
         self._reach = np.where(distances > config["local_attention"] // 2, -1e9, 0).astype(np.float32)
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = 1
-        settings.add_session_config_entry("session.x64quantprecision", "1")  # or sums overflow on CPUs without VNNI
         onnxruntime.disable_telemetry_events()
         graph = Graph(config, self._weights, MAX_TOKENS).serialized()
         self._session = onnxruntime.InferenceSession(graph, settings, providers=["CPUExecutionProvider"])

@@ -11,6 +11,7 @@ from onnx import helper, numpy_helper
 from chatmemory.embeddings.base import Vectors
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
+WEIGHT_STEPS = 64  # with more, pairs of products overflow 16 bits on x86 CPUs that lack VNNI
 
 
 class Graph:
@@ -25,13 +26,15 @@ class Graph:
 
     def serialized(self) -> bytes:
         state = self._norm("tokens", "embeddings.norm")
-        for layer in range(self._config["num_hidden_layers"]):
+        layers = self._config["num_hidden_layers"]
+        for layer in range(layers):
             state = self._op("Add", state, self._attention(state, layer))
+            if layer == layers - 1:  # the text's vector is that of its first token
+                state = self._op("Gather", state, self._constant(np.array(0)), axis=1)
             state = self._op("Add", state, self._feed_forward(state, layer))
-        first_token = self._op("Gather", self._norm(state, "final_norm"), self._constant(np.array(0)), axis=1)
+        result = self._norm(state, "final_norm")
         values = [
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
-            for name in ("tokens", "reach", first_token)
+            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in ("tokens", "reach", result)
         ]
         graph = helper.make_graph(self._nodes, "encoder", values[:2], values[2:], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
@@ -61,7 +64,7 @@ class Graph:
     def _linear(self, state: str, name: str) -> str:
         """Each token gets its own scale, so that one outlier can't blur the others, nor one text another."""
         matrix = self._weights(f"{name}.weight")
-        scales = np.abs(matrix).max(axis=1) / 127
+        scales = np.abs(matrix).max(axis=1) / WEIGHT_STEPS
         packed = self._constant(np.rint(matrix.T / scales).astype(np.int8))
         step, zero = self._constant(np.array(1 / 127, np.float32)), self._constant(np.array(128, np.uint8))
         peak = self._op("ReduceMax", self._op("Abs", state), axes=[-1])

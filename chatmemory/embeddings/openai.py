@@ -6,7 +6,6 @@ import openai
 
 from chatmemory.conf import Options
 from chatmemory.embeddings.remote import TIMEOUT_SECONDS, RemoteEmbedder
-from chatmemory.errors import ModelError
 from chatmemory.providers.endpoints import OPENAI
 from chatmemory.providers.openai import openai_errors
 
@@ -32,9 +31,6 @@ class OpenAIEmbedder(RemoteEmbedder):
         )
 
     def _request(self, texts: Sequence[str], query: bool) -> list[list[float]]:
-        try:
-            with openai_errors():
-                response = self._client.embeddings.create(model=self.model, input=list(texts))
-            return [item.embedding for item in sorted(response.data, key=lambda item: item.index)]
-        except (ValueError, TypeError, AttributeError):
-            raise ModelError("The embedding server sent something other than vectors.") from None
+        with openai_errors():
+            response = self._client.embeddings.create(model=self.model, input=list(texts))
+        return [item.embedding for item in sorted(response.data, key=lambda item: item.index)]

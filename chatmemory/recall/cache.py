@@ -1,15 +1,14 @@
 """Keeps the snapshots of busy conversations, and brings them up to date with the database."""
 
-import threading
 from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from cachetools import TTLCache
 from django.db.models import Count, Max
 
 from chatmemory.conf import configured
 from chatmemory.embeddings import get_embedder
+from chatmemory.embeddings.expiring import ExpiringCache
 from chatmemory.models import Conversation, MessageVector, MessageWords, StoredMessage
 from chatmemory.recall.entries import entry, slice_after
 from chatmemory.recall.meanings import Meanings, space
@@ -19,42 +18,33 @@ MAX_BYTES = 256 << 20
 OVERHEAD_BYTES = 4096  # of the objects around a snapshot's arrays
 IDLE_SECONDS = 15 * 60
 
-_guard = threading.Lock()
-
 
 @configured
-def _snapshots() -> TTLCache[str, Snapshot]:
-    # A single huge conversation may take the whole cache, rather than be read again for every turn.
-    return TTLCache(MAX_BYTES, IDLE_SECONDS, getsizeof=lambda held: min(held.nbytes + OVERHEAD_BYTES, MAX_BYTES))
+def _snapshots() -> ExpiringCache[str, Snapshot]:
+    return ExpiringCache(MAX_BYTES, IDLE_SECONDS, lambda snapshot: snapshot.nbytes + OVERHEAD_BYTES)
 
 
 def current(conversation_id: str, needed: int, wanted: int) -> Snapshot:
     """A snapshot up to the sequence `needed` at least. If it must read, it reads on to `wanted`."""
     # Read first, so that whatever is deleted during the rest shows as a new revision next time.
-    revision = next(iter(Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)), None)
-    with _guard:
-        snapshot = _snapshots().pop(conversation_id, None)
-    if revision is None:
-        return Snapshot()
+    revision = next(iter(Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)), 0)
+    snapshot = _snapshots().get(conversation_id)
     if not snapshot or (snapshot.revision != revision and not _is_intact(conversation_id, snapshot)):
+        _snapshots().discard(conversation_id)
         snapshot = Snapshot()
     if snapshot.through < needed:
         snapshot = _with_words(conversation_id, snapshot, wanted)
-    if not snapshot:
-        return snapshot
-    snapshot = replace(snapshot, revision=revision, meanings=_meanings(conversation_id, snapshot, needed))
-    with _guard:
-        _snapshots()[conversation_id] = snapshot
+    if snapshot:
+        snapshot = replace(snapshot, revision=revision, meanings=_meanings(conversation_id, snapshot, needed))
+        _snapshots().put(conversation_id, snapshot)
     return snapshot
 
 
 def evict(conversation_ids: Collection[str], *, holding: int = 0) -> None:
     """Drops the snapshots that reach the sequence `holding`."""
-    with _guard:
-        snapshots = _snapshots()
-        for conversation_id in conversation_ids:
-            if (snapshot := snapshots.get(conversation_id)) and snapshot.through >= holding:
-                snapshots.pop(conversation_id, None)
+    for conversation_id in conversation_ids:
+        if (snapshot := _snapshots().get(conversation_id)) and snapshot.through >= holding:
+            _snapshots().discard(conversation_id)
 
 
 def _is_intact(conversation_id: str, snapshot: Snapshot) -> bool:

@@ -43,7 +43,7 @@ def is_indexing(conversation_id: str) -> bool:
     if embedder and not embedder.failed:
         return _lacking_vectors(embedder).filter(pk=conversation_id).exists()
     # A turn reads one slice of unindexed messages by itself.
-    return slice_after(conversation_id, _words_through(conversation_id))[1]
+    return slice_after(conversation_id, _progress(MessageWords, conversation_id))[1]
 
 
 def stale_conversations() -> QuerySet[Conversation]:
@@ -82,28 +82,26 @@ def _lacking_vectors(embedder: Embedder) -> QuerySet[Conversation]:
     return Conversation.objects.alias(newest=Subquery(newest)).filter(~Exists(its_vector), newest__isnull=False)
 
 
-def _words_through(conversation_id: str) -> int:
-    rows = MessageWords.objects.filter(conversation_id=conversation_id).order_by("-sequence")
+def _progress(model: type[Row], conversation_id: str) -> int:
+    rows = model.objects.filter(conversation_id=conversation_id).order_by("-sequence")
     return rows.values_list("sequence", flat=True).first() or 0
 
 
 def _index_words(conversation_id: str) -> bool:
-    messages, more = slice_after(conversation_id, _words_through(conversation_id))
+    after = _progress(MessageWords, conversation_id)
+    messages, more = slice_after(conversation_id, after)
+    if not messages:
+        return False
     rows = [
         MessageWords(conversation_id=conversation_id, sequence=message.sequence, **entry(message)._asdict())
         for message in messages
     ]
-    _save(messages, rows)
-    return more
+    return not _append(rows, messages, after) or more
 
 
 def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
-    stored = MessageVector.objects.filter(conversation_id=conversation_id)
-    last = stored.order_by("-sequence").first()
-    if last and last.space != space(embedder):
-        stored.delete()
-        return True
-    after = last.sequence if last else 0
+    last = MessageVector.objects.filter(conversation_id=conversation_id).order_by("-sequence").first()
+    after = last.sequence if last and last.space == space(embedder) else 0
     messages, more = slice_after(conversation_id, after, count=VECTORS_AT_ONCE, chars=VECTOR_CHARS_AT_ONCE)
     if not messages:
         return False
@@ -111,26 +109,27 @@ def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
         vectors = pack(embedder.embed([spoken_text(message) for message in messages]))
     except ModelError:
         return False
-    if last and len(last.vector) != vectors.shape[1]:  # another model behind the same name
-        stored.delete()
-        return True
+    if last and (last.space, len(last.vector)) != (space(embedder), vectors.shape[1]):
+        with transaction.atomic():
+            Conversation.lock(conversation_id)
+            MessageVector.objects.filter(conversation_id=conversation_id).delete()
+        cache.evict([conversation_id])
     rows = [
         MessageVector(
             conversation_id=conversation_id, sequence=message.sequence, space=space(embedder), vector=vector.tobytes()
         )
         for message, vector in zip(messages, vectors, strict=True)
     ]
-    _save(messages, rows)
-    return more
+    return not _append(rows, messages, after) or more
 
 
-def _save(messages: Sequence[StoredMessage], rows: Sequence[Row]) -> None:
-    """Saves the rows of those messages that still exist. The lock keeps any from being deleted meanwhile."""
-    if not messages:
-        return
-    with transaction.atomic():
-        Conversation.lock(messages[0].conversation_id)
-        ids = [message.pk for message in messages]
-        alive = set(StoredMessage.objects.filter(pk__in=ids).values_list("pk", flat=True))
-        kept = [row for row, message in zip(rows, messages, strict=True) if message.pk in alive]
-        type(rows[0]).objects.bulk_create(kept, ignore_conflicts=True)
+@transaction.atomic
+def _append(rows: Sequence[Row], messages: Sequence[StoredMessage], after: int) -> bool:
+    """Saves the rows of those messages that still exist, unless the index no longer ends at `after`."""
+    model, conversation_id = type(rows[0]), messages[0].conversation_id
+    Conversation.lock(conversation_id)
+    if _progress(model, conversation_id) != after:
+        return False
+    alive = set(StoredMessage.objects.filter(pk__in=[each.pk for each in messages]).values_list("pk", flat=True))
+    model.objects.bulk_create([row for row, message in zip(rows, messages, strict=True) if message.pk in alive])
+    return True

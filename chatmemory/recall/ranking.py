@@ -31,14 +31,14 @@ WEIGHTS = {
     "length": (-1.2, 0.0),
 }
 # A message is a candidate only if one of these signals passes its floor.
-FLOORS = {"words nearby": 0.1, "best meaning nearby": 0.5, "date": 0.2}
-CHARS_PER_CANDIDATE = 10
+FLOORS = {"words nearby": 0, "best meaning nearby": 0.5, "date": 0.2}
+MARGIN = 12  # points; what lies further below the best message is noise
 
 
 def rank(
-    snapshot: Snapshot, query: Query, vector: Vectors | None, zone: tzinfo, *, among: int, budget: int
+    snapshot: Snapshot, query: Query, vector: Vectors | None, zone: tzinfo, *, among: int, most: int
 ) -> NDArray[np.intp]:
-    """The positions worth recalling among the first messages, best first, and more than fit the budget."""
+    """The positions worth recalling among the first messages, best first."""
     found = signals.by_words(snapshot, query) | signals.by_meaning(snapshot, vector)
     found |= signals.by_date(snapshot, query, zone) | signals.by_nature(snapshot, query)
     scores, related = np.zeros(len(snapshot), np.float32), np.zeros(len(snapshot), bool)
@@ -46,7 +46,8 @@ def rank(
         scores += WEIGHTS[name][query.syllabic] * values
         if name in FLOORS:
             related |= values > FLOORS[name]
-    candidates = np.flatnonzero(related[:among])
-    if len(candidates) > (most := budget // CHARS_PER_CANDIDATE + 1):
+    scores = np.where(related, scores, np.float32(-np.inf))[:among]
+    candidates = np.flatnonzero(scores > scores.max(initial=-np.inf) - MARGIN)
+    if len(candidates) > most:
         candidates = candidates[np.argpartition(-scores[candidates], most)[:most]]
     return candidates[np.lexsort((-candidates, -scores[candidates]))]

@@ -13,6 +13,7 @@ from chatmemory.recall.ranking import rank
 from chatmemory.threads import in_thread
 
 WITH_LABELS = 1.4  # times the budget: the most that quoted messages take with their dates and speakers
+MESSAGES, CHARS_FOR_ANOTHER = 40, 150  # at most 60 messages in the default budget
 NOTHING_FOUND = "No older message matches."
 
 
@@ -43,7 +44,7 @@ def _find(request: ChatRequest, query: Query, vector: Vectors | None, room: int)
         return []
     older = int(snapshot.traits["sequence"].searchsorted(np.uint32(newest), "right"))
     budget = int(options().recall_budget_chars * query.share)
-    ranked = rank(snapshot, query, vector, request.time_zone, among=older, budget=budget)
+    ranked = rank(snapshot, query, vector, request.time_zone, among=older, most=MESSAGES + budget // CHARS_FOR_ANOTHER)
     ids = quoting.choose(snapshot, ranked, request, budget, room)
     messages = (message for message in _read(ids) if not message.turn_id or message.turn_id != request.replaces_turn)
     return [quoting.shortened(message, query.terms, budget) for message in messages]

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime, time, timedelta, tzinfo
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +44,7 @@ def by_words(snapshot: Snapshot, query: Query) -> Signals:
     return {
         "words": own,
         "words nearby": nearby * scale,
-        "words in the question before": _shifted(own * snapshot.traits["asks"], 1),
+        "words in the question before": np.insert(own * snapshot.traits["asks"], 0, 0)[:-1],
         "words in the sitting": (whole / max(math.sqrt(sitting_squares), 3))[sitting],
     }
 
@@ -53,10 +54,14 @@ def by_meaning(snapshot: Snapshot, vector: Vectors | None) -> Signals:
     if meanings is None or vector is None or len(vector) != len(meanings.centre):
         return {}
     cosines = meanings.similarity(vector)
-    own = np.zeros(len(snapshot), np.float32)
-    own[: len(meanings)] = (cosines - cosines.mean()) / (cosines.std() + 1e-6)
-    around = [_shifted(own, offset) for offset in (2, 1, -1, -2)]
-    return {"meaning": own, "meaning around": np.mean(around, 0), "best meaning nearby": np.max([own, *around], 0)}
+    padded = np.zeros(len(snapshot) + 4, np.float32)
+    padded[2 : 2 + len(meanings)] = (cosines - cosines.mean()) / (cosines.std() + 1e-6)
+    own, around = padded[2:-2], [padded[:-4], padded[1:-3], padded[3:-1], padded[4:]]
+    return {
+        "meaning": own,
+        "meaning around": reduce(np.add, around) / 4,
+        "best meaning nearby": reduce(np.maximum, around, own),
+    }
 
 
 def by_date(snapshot: Snapshot, query: Query, zone: tzinfo) -> Signals:
@@ -94,10 +99,3 @@ def by_nature(snapshot: Snapshot, query: Query) -> Signals:
 def _rarest(holders: list[NDArray[np.uint32]]) -> list[NDArray[np.uint32]]:
     found = sorted(filter(len, holders), key=len)[:MAX_TERMS]
     return found[: max(1, int(np.cumsum([len(each) for each in found]).searchsorted(MAX_HOLDERS)))]
-
-
-def _shifted(scores: Scores, offset: int) -> Scores:
-    """Gives each message the score of the one `offset` before it."""
-    moved = np.roll(scores, offset)
-    moved[slice(offset) if offset > 0 else slice(offset, None)] = 0
-    return moved

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from chatmemory.conf import Options
+from chatmemory.embeddings.embedded import EmbeddedEmbedder
+from chatmemory.errors import ModelError
+from chatmemory.llama.store import DownloadFailed
+
+# The first dimensions as sentence-transformers computes them in 32 bits. The second text outreaches local attention.
+REFERENCE = {
+    "우리 고양이는 창가에서 낮잠을 자": [-0.064, -0.061, 0.021, -0.003, 0.001, 0.029, 0.003, -0.016],
+    "My cat naps by the window. " * 25: [-0.054, -0.046, -0.024, 0.011, -0.005, -0.027, 0.018, 0.043],
+}
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    embedder = EmbeddedEmbedder(Options())
+    try:
+        embedder.prepare()
+    except DownloadFailed as error:
+        pytest.skip(str(error))
+    return embedder
+
+
+def test_vectors_match_the_reference_implementation(embedder):
+    np.testing.assert_allclose(embedder.embed(list(REFERENCE))[:, :8], list(REFERENCE.values()), atol=0.008)
+
+
+def test_a_question_is_nearest_to_its_answer_in_either_language(embedder):
+    said = embedder.embed(["치과에서 사랑니 뽑고 왔어", "이번 달 월세가 올랐어", "I practise the violin every evening"])
+    asked = embedder.embed(["When did I see the dentist?", "집세 얼마 낸댔지?", "내가 무슨 악기 하지?"], query=True)
+    assert list((asked @ said.T).argmax(1)) == [0, 1, 2]
+
+
+def test_a_vector_does_not_depend_on_the_rest_of_its_batch(embedder):
+    texts = ["red apple", "blue chair", "", "💩\0", "<|startoftext|>", "길다 " * 5000]
+    together = embedder.embed(texts)
+    np.testing.assert_allclose(together, [embedder.embed([text])[0] for text in texts], atol=0.008)
+    np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
+
+
+def test_an_unknown_model_is_refused_by_name():
+    with pytest.raises(ModelError, match="EMBEDDING_MODEL must be"):
+        EmbeddedEmbedder(Options(embedding_model="someone/other")).prepare()
