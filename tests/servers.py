@@ -43,7 +43,7 @@ class Server:
         """Returns once it answers, always on the same port."""
         if not self.is_running:
             self.process = self._spawn(*self.arguments())
-            until(self._is_up, 120)
+        until(self._is_up, 120)
         return self
 
     def stop(self, how=signal.SIGTERM):
@@ -132,11 +132,9 @@ class MySQL(Server):
         self.query(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
         return f"mysql://root@127.0.0.1:{self.port}/{name}"
 
-    def connect(self, database=""):
-        return self.driver.connect("127.0.0.1", "root", port=self.port, database=database, autocommit=True)
-
-    def query(self, sql, *values):
-        with self.connect() as connection, connection.cursor() as cursor:
+    def query(self, sql, *values, database=""):
+        connection = self.driver.connect("127.0.0.1", "root", port=self.port, database=database, autocommit=True)
+        with connection, connection.cursor() as cursor:
             cursor.execute(sql, values or None)
             return list(cursor.fetchall())
 

@@ -79,6 +79,7 @@ def _check_workers(workers: int) -> None:
 def _bind(host: str, port: int) -> socket.socket:
     """First of all, so that a taken port is reported before a long download."""
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio sets it only on sockets that it made
     if os.name == "posix":  # on Windows it would let two servers share a port
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
