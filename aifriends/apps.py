@@ -9,3 +9,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("aifriends.celery")  # so that shared tasks use this app's broker
+        import_module("aifriends.serving.secret_key")  # registers its check

@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext_lazy as _
+from redis import RedisError
 from rest_framework.exceptions import APIException
 
 from chatlog import leases
 from chatmemory import errors as model
+
+STORAGE_ERRORS = (OperationalError, InterfaceError, RedisError)
 
 
 class GameError(APIException):

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
+from chatmemory import rows
 from chatmemory.blocklist import redact
 from chatmemory.masking import NEVER_STORED, mask
 from soulmates import memories, persona
@@ -43,8 +44,8 @@ def progress(soulmate: Soulmate) -> dict[str, int]:
 
 
 def export_history(soulmate: Soulmate) -> Iterator[bytes]:
-    rows = reading.in_batches(reading.shown_logs(soulmate.conversation_id))
-    lines = (Line(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in rows)
+    logs = reading.in_batches(reading.shown_logs(soulmate.conversation_id))
+    lines = (Line(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in logs)
     return write_history(lines, user_name=persona.address(soulmate.player), character_name=soulmate.name)
 
 
@@ -54,22 +55,21 @@ def store(soulmate: Soulmate, lines: Sequence[Line], kind: Turn.Kind) -> None:
     # A reply joins the message just before it; any other line starts a turn.
     starts = [index == 0 or line.is_user or not lines[index - 1].is_user for index, line in enumerate(lines)]
     fields = {"kind": kind, "outcome": Turn.Outcome.OK, "affection_before": soulmate.affection_score}
-    Turn.objects.bulk_create(Turn(conversation_id=conversation_id, **fields) for _ in range(sum(starts)))
-    # MySQL doesn't return the ids of a bulk insert.
-    newest_first = Turn.objects.filter(conversation_id=conversation_id).order_by("-pk")
-    turn_ids, rows = list(newest_first.values_list("pk", flat=True)[: sum(starts)]), list[ChatLog]()
+    rows.insert_all([Turn(conversation_id=conversation_id, **fields)] * sum(starts))
+    newest_first = Turn.objects.filter(conversation_id=conversation_id).order_by("-pk")  # a bulk insert returns no ids
+    turn_ids, logs = list(newest_first.values_list("pk", flat=True)[: sum(starts)]), list[ChatLog]()
     for line, starts_turn in zip(lines, starts, strict=True):
-        rows.append(
+        logs.append(
             ChatLog(
                 conversation_id=conversation_id,
-                turn_id=turn_ids.pop() if starts_turn else rows[-1].turn_id,
+                turn_id=turn_ids.pop() if starts_turn else logs[-1].turn_id,
                 speaker=ChatLog.Speaker.USER if line.is_user else ChatLog.Speaker.AI,
                 message=_as_logged(line),
                 created_at=line.said_at or now,
             )
         )
-    ChatLog.objects.bulk_create(rows)
-    memories.remember(soulmate.memory_id, rows)
+    rows.insert_all(logs)
+    memories.remember(soulmate.memory_id, logs)
 
 
 def _as_logged(line: Line) -> str:
@@ -83,8 +83,8 @@ def _unseen(soulmate: Soulmate, lines: list[Line]) -> Iterator[Line]:
     def mark(is_user: bool, text: str, said_at: datetime | None) -> int:
         return hash((is_user, text, said_at.timestamp() if dated and said_at else None))
 
-    rows = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
-    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in rows)
+    logs = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
+    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in logs)
     for line in lines:
         if stored and stored[key := mark(line.is_user, _as_logged(line), line.said_at)]:
             stored[key] -= 1

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from chatlog import leases
 from chatlog.models import Conversation, Turn
+from chatmemory import rows
 from soulmates import histories, persona
 from soulmates.cast import CAST
 from soulmates.errors import SoulmateNotFound, TooManySoulmates, lease_errors
@@ -30,11 +31,11 @@ def owned(player: "Player") -> QuerySet[Soulmate]:
 
 def find(player: "Player", soulmate_id: int) -> Soulmate:
     """Another player's soulmate is as missing as one that doesn't exist."""
-    try:
-        soulmate = owned(player).get(pk=soulmate_id)
-    except Soulmate.DoesNotExist:
-        raise SoulmateNotFound from None
-    soulmate.player = player
+    soulmate = rows.first(Soulmate, pk=soulmate_id, player_id=player.pk)
+    conversation = soulmate and rows.first(Conversation, pk=soulmate.conversation_id, is_erased=False)
+    if not soulmate or not conversation:
+        raise SoulmateNotFound
+    soulmate.player, soulmate.conversation = player, conversation
     return soulmate
 
 

@@ -16,6 +16,7 @@ from soulmates.turns import runner
 from tests.fakes.model_server import ModelServer
 from tests.players import ApiPlayer, until
 from tests.processes import Program
+from tests.servers import Redis
 
 hypothesis_settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 hypothesis_settings.load_profile("seeded")
@@ -116,9 +117,10 @@ def program(tmp_path, model):
         each.kill()
 
 
-@pytest.fixture
-def redis_url():
-    return os.environ.get("TEST_REDIS_URL") or pytest.skip("needs a throwaway Redis in TEST_REDIS_URL")
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    with Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server.url(0)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
-from django.db import InterfaceError, OperationalError
 from django.http import Http404
 from django.utils.translation import gettext as _
 from rest_framework import exceptions
@@ -15,7 +14,7 @@ from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from soulmates.errors import StorageUnavailable
+from soulmates.errors import STORAGE_ERRORS, StorageUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -59,8 +58,8 @@ class BoundedJSONParser(JSONParser):
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, OperationalError | InterfaceError):
-        logger.error("the database failed", exc_info=error)
+    if isinstance(error, STORAGE_ERRORS):
+        logger.error("the database or Redis failed", exc_info=error)
         error = StorageUnavailable()
     elif isinstance(error, Http404):
         error = exceptions.NotFound()

@@ -8,7 +8,6 @@ import asyncio
 import contextvars
 import logging
 import re
-import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +19,8 @@ from django.core.handlers.asgi import ASGIHandler
 from django.core.handlers.exception import response_for_exception
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 
-from aifriends.logs import request_id
+from aifriends import logs
+from aifriends.metrics.traffic import count_request
 from aifriends.serving import sizes
 from chatmemory.threads import in_thread
 from soulmates.api.deferred import Deferred
@@ -41,7 +41,7 @@ class PooledHandler(ASGIHandler):
 
     async def __call__(self, scope: Any, receive: sizes.Receive, send: Send) -> None:
         start = time.monotonic()
-        request_id.set(secrets.token_hex(6))
+        logs.begin_request(scope["headers"])
         try:
             body = await self.read_body(sizes.bounded(scope, receive))
         except RequestAborted:
@@ -51,7 +51,7 @@ class PooledHandler(ASGIHandler):
         else:
             with body:
                 request, response = await self._respond(scope, body)
-        response["X-Request-ID"] = request_id.get()
+        response["X-Request-ID"] = logs.request_id.get()
         await self.send_response(response, send)
         _log(scope["method"], request, response.status_code, time.monotonic() - start)
 
@@ -102,6 +102,7 @@ def _from_threads(response: StreamingHttpResponse) -> AsyncIterator[bytes]:
 def _log(method: str, request: HttpRequest | None, status: int, seconds: float) -> None:
     """Logs the route's pattern, since a path or a query string may hold anything."""
     route = "/" + request.resolver_match.route if request and request.resolver_match else "-"
-    if route != "/healthz":
+    count_request(method, route, status, seconds)
+    if route not in ("/healthz", "/metrics"):
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000)}
         logger.info("%(method)s %(route)s %(status)d %(ms)d ms", fields, extra={"fields": fields})

@@ -1,10 +1,10 @@
 from django.db.models import Exists, OuterRef, Q
 
-from chatmemory import book
+from chatmemory import book, rows
 from chatmemory.advisors.base import Advisor
 from chatmemory.chat import ChatRequest
 from chatmemory.conf import options
-from chatmemory.models import StoredMessage
+from chatmemory.models import Fact, StoredMessage, Summary
 from chatmemory.notes import note
 from chatmemory.threads import in_thread
 
@@ -26,29 +26,29 @@ def _with_book(request: ChatRequest) -> ChatRequest:
 
 
 def _with_facts(request: ChatRequest) -> ChatRequest:
-    facts = book.facts(request.conversation_id)
-    if not options().long_term:
-        facts = facts.filter(Q(by_user=True) | Q(pinned=True))
-    if request.replaces_turn:
-        facts = facts.exclude(turn_id=request.replaces_turn, by_user=False)
-    rows = facts.values_list("pk", "text", "pinned", "said_at", named=True)
-    lines = {row.pk: row.text for row in rows if row.pinned}
+    facts = [
+        fact
+        for fact in rows.select(Fact, conversation_id=request.conversation_id, replaced_by=None, newest="pk")
+        if options().long_term or fact.by_user or fact.pinned
+        if fact.by_user or not request.replaces_turn or fact.turn_id != request.replaces_turn
+    ]
+    lines = {fact.pk: fact.text for fact in facts if fact.pinned}
     asked, left = _pairs(request.text), UNPINNED_CHARS
-    for row in sorted((row for row in rows if not row.pinned), key=lambda row: -len(asked & _pairs(row.text))):
-        if len(row.text) < left:
-            lines[row.pk] = f"({row.said_at.astimezone(request.time_zone):%Y-%m-%d}) {row.text}"
-            left -= len(lines[row.pk]) + 1
+    for fact in sorted((fact for fact in facts if not fact.pinned), key=lambda fact: -len(asked & _pairs(fact.text))):
+        if len(fact.text) < left:
+            lines[fact.pk] = f"({fact.said_at.astimezone(request.time_zone).date()}) {fact.text}"
+            left -= len(lines[fact.pk]) + 1
     request.context.fact_ids = list(lines)
     return request.with_note(note("facts about the user", "\n".join(lines.values()))) if lines else request
 
 
 def _with_summary(request: ChatRequest) -> ChatRequest:
-    summaries = book.summaries(request.conversation_id)
-    if request.replaces_turn:
+    summary = rows.first(Summary, conversation_id=request.conversation_id, newest="pk")
+    if summary and request.replaces_turn:  # after many undos, a summary can reach the last turn
         replaced = StoredMessage.objects.filter(conversation_id=request.conversation_id, turn_id=request.replaces_turn)
-        summaries = summaries.filter(Q(by_user=True) | ~Exists(replaced.filter(sequence__lte=OuterRef("through"))))
-    text = summaries.values_list("text", flat=True).first()
-    if not text or len(block := note("summary of earlier talks", text)) > request.room:
+        unaffected = Q(by_user=True) | ~Exists(replaced.filter(sequence__lte=OuterRef("through")))
+        summary = book.summaries(request.conversation_id).filter(unaffected).first()
+    if not summary or not summary.text or len(block := note("summary of earlier talks", summary.text)) > request.room:
         return request
     request.context.used_summary = True
     return request.with_note(block)

@@ -15,6 +15,7 @@ from chatmemory.threads import in_thread
 
 LEASE = timedelta(minutes=5)
 FIRST_PAUSE = timedelta(seconds=15)
+BUSY_PAUSE = timedelta(minutes=1)
 LONGEST_PAUSE = timedelta(hours=6)
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ async def digest(conversation: Conversation) -> None:
         try:
             unfinished |= await job(conversation)
         except ModelError as error:
-            logger.warning("%s will be tried again: %s: %s", job.__name__, type(error).__name__, error)
+            level = logging.DEBUG if isinstance(error, Busy) else logging.WARNING
+            logger.log(level, "%s will be tried again: %s: %s", job.__name__, type(error).__name__, error)
             errors.append(error)
     await in_thread(_release, conversation, unfinished, errors)
 
@@ -47,9 +49,12 @@ def _release(claimed: Conversation, unfinished: bool, errors: list[ModelError]) 
         return
     conversation.digest_held_until = now
     if errors:
-        conversation.digest_held_until += min(FIRST_PAUSE * 2**conversation.digest_failures, LONGEST_PAUSE)
-        if not all(isinstance(error, Busy) for error in errors):  # giving way to a player is no failure
+        pause = min(FIRST_PAUSE * 2**conversation.digest_failures, LONGEST_PAUSE)
+        if all(isinstance(error, Busy) for error in errors):  # giving way to players is no failure
+            pause = BUSY_PAUSE
+        else:
             conversation.digest_failures = min(conversation.digest_failures + 1, 12)
+        conversation.digest_held_until += pause
     else:
         conversation.digest_failures = 0
         changed = conversation.revision != claimed.revision

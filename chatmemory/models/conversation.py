@@ -3,6 +3,7 @@ import secrets
 from django.db import models
 from django.utils import timezone
 
+from chatmemory import rows
 from chatmemory.messages import Message, Role, ToolCall
 
 
@@ -32,11 +33,11 @@ class Conversation(models.Model):
 
     @classmethod
     def lock(cls, conversation_id: str) -> "Conversation | None":
-        return next(iter(cls.objects.select_for_update().filter(pk=conversation_id)), None)
+        return rows.first(cls, pk=conversation_id, lock=True)
 
     @classmethod
     def lock_or_create(cls, conversation_id: str) -> "Conversation":
-        return cls.objects.select_for_update().get_or_create(pk=conversation_id)[0]
+        return cls.lock(conversation_id) or cls.objects.select_for_update().get_or_create(pk=conversation_id)[0]
 
 
 class StoredMessage(models.Model):

@@ -15,6 +15,7 @@ from chatmemory.providers import failures
 from chatmemory.providers.base import Completion, Prompt
 from chatmemory.providers.endpoints import OPENAI, Endpoint
 from chatmemory.providers.openai_wire import StreamReader, request_body
+from chatmemory.providers.pacing import Pacer
 from chatmemory.providers.per_loop import PerLoop
 from chatmemory.providers.remote import REASONING_TOKENS, RemoteProvider
 from chatmemory.providers.schemas import without_string_limits
@@ -92,9 +93,11 @@ async def stream_chat(client: Client, body: dict[str, Any]) -> AsyncGenerator[st
         # llama.cpp offers to keep a connection alive and then closes it, which fails a call that follows at once.
         client.connection = "close" if response.headers.get("server") == "llama.cpp" else "keep-alive"
         try:
+            pacer = Pacer()
             async for data in response.aiter_bytes():
                 if text := reader.feed(data):
                     yield text
+                    await pacer.rest(len(text), len(data))
         finally:
             await response.aclose()
     if text := reader.feed(b"\n"):

@@ -5,7 +5,7 @@ from itertools import islice
 from django.db import transaction
 from django.utils import timezone
 
-from chatmemory import forgetting, schedule
+from chatmemory import forgetting, rows, schedule
 from chatmemory.messages import Message
 from chatmemory.models import Conversation, StoredMessage
 from chatmemory.repositories.base import Repository
@@ -20,17 +20,17 @@ class DatabaseRepository(Repository):
         return list(StoredMessage.objects.values_list("conversation_id", flat=True).distinct())
 
     def last(self, conversation_id: str, count: int) -> list[Message]:
-        rows = StoredMessage.objects.filter(conversation_id=conversation_id).order_by("-sequence")[:count]
-        return [row.as_message() for row in rows][::-1]
+        found = rows.select(StoredMessage, conversation_id=conversation_id, newest="sequence", limit=count)
+        return [row.as_message() for row in reversed(found)]
 
     def turn(self, conversation_id: str, turn_id: str) -> list[Message]:
-        rows = StoredMessage.objects.filter(conversation_id=conversation_id, turn_id=turn_id)
-        return sorted((row.as_message() for row in rows), key=lambda message: message.sequence)
+        found = rows.select(StoredMessage, conversation_id=conversation_id, turn_id=turn_id)
+        return sorted((row.as_message() for row in found), key=lambda message: message.sequence)
 
     @transaction.atomic(savepoint=False)
     def append(self, conversation_id: str, messages: Sequence[Message]) -> None:
         conversation, now = Conversation.lock_or_create(conversation_id), timezone.now()
-        rows = (
+        new = (
             StoredMessage(
                 conversation_id=conversation_id,
                 sequence=sequence,
@@ -43,14 +43,14 @@ class DatabaseRepository(Repository):
             )
             for sequence, message in enumerate(messages, conversation.last_sequence + 1)
         )
-        Conversation.objects.filter(pk=conversation_id).update(
-            last_sequence=conversation.last_sequence + len(messages),
-            last_active_at=now,
-            is_empty=False,
-            **schedule.after_append(conversation, len(messages), now),
-        )
-        while batch := list(islice(rows, BATCH)):
-            StoredMessage.objects.bulk_create(batch)
+        changes = {
+            "last_sequence": conversation.last_sequence + len(messages),
+            "last_active_at": now,
+            "is_empty": False,
+        }
+        rows.update(Conversation, changes | schedule.after_append(conversation, len(messages), now), pk=conversation_id)
+        while batch := list(islice(new, BATCH)):
+            rows.insert_all(batch)
 
     def delete_turn(self, conversation_id: str, turn_id: str) -> None:
         forgetting.forget_turns(conversation_id, [turn_id])

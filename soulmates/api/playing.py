@@ -1,6 +1,7 @@
 """Answers a request with a turn: whole, or as Server-Sent Events."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import Any
@@ -26,6 +27,7 @@ EVENTS = {
         str, "`delta {text}` and `reset {}`, then one `done` with the result or one `error` with the error object."
     )
 }
+_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 class TurnView(PlayerView):
@@ -83,4 +85,4 @@ async def _events(live: LiveTurn) -> AsyncIterator[bytes]:
 
 def _one_line(data: dict[str, Any]) -> str:
     """Some readers split lines at these three characters too."""
-    return json.dumps(data, ensure_ascii=False).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False))

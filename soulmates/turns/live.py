@@ -1,12 +1,13 @@
 """A running turn, as any number of responses read it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from typing import Any
 
 from soulmates.turns.job import Payload
 
-FLUSH_SECONDS = 0.1  # the first piece goes out at once; a write for every token would cost more than the turn
+FLUSH_SECONDS = 0.08  # the first piece goes out at once; a write for every token would cost more than the turn
 KEEP_ALIVE_SECONDS = 15
 
 Events = list[tuple[str, dict[str, Any]]]
@@ -47,7 +48,7 @@ class LiveTurn:
 
     async def events(self) -> AsyncIterator[Events]:
         """Starts with all the text so far. An empty batch means that nothing has happened for a while."""
-        sent, resets = 0, self._resets
+        sent, resets, flushed_at = 0, self._resets, 0.0
         while True:
             batch: Events = []
             if resets != self._resets and sent:
@@ -58,13 +59,14 @@ class LiveTurn:
             if self.ending:
                 yield [*batch, self.ending]
                 return
+            self._changed.clear()
             if batch:
+                flushed_at = time.monotonic()
                 yield batch
-                await _wait(self._ended, FLUSH_SECONDS)
-            else:
-                self._changed.clear()
-                if not await _wait(self._changed, KEEP_ALIVE_SECONDS):
-                    yield []
+            if not await _wait(self._changed, KEEP_ALIVE_SECONDS):
+                yield []
+            elif sent and (early := flushed_at + FLUSH_SECONDS - time.monotonic()) > 0:
+                await _wait(self._ended, early)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> bool:

@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
+from chatmemory import rows
 from chatmemory.chat import Reply
 from chatmemory.masking import NEVER_STORED, mask
 from chatmemory.memory import lasting_memory
@@ -63,7 +64,7 @@ class LoggedJob(Job):
         return None
 
     def _earlier(self) -> Turn | None:
-        turn = Turn.objects.filter(key=self.key).first() if self.key else None
+        turn = rows.first(Turn, key=self.key) if self.key else None
         crashed = turn and turn.outcome == Turn.Outcome.PENDING and leases.close_abandoned([turn.conversation_id])
         return None if crashed else turn
 
@@ -73,7 +74,7 @@ class LoggedJob(Job):
 
     def open_turn(self, kind: Turn.Kind = Turn.Kind.CHAT, *, forgotten: bool = False) -> None:
         conversation_id = self.lease.conversation_id
-        self.turn = Turn.objects.create(conversation_id=conversation_id, kind=kind, key=self.key, forgotten=forgotten)
+        self.turn = rows.insert(Turn(conversation_id=conversation_id, kind=kind, key=self.key, forgotten=forgotten))
         self.texts: dict[str, str] = {}
         if kind == Turn.Kind.CHAT:
             self._log(ChatLog.Speaker.USER, self.text)
@@ -85,10 +86,10 @@ class LoggedJob(Job):
                 self.lease.release()
                 self.settle()
                 self._log(ChatLog.Speaker.AI, reply.text)
-                if not self._save(forgotten=False):  # memory was reset meanwhile, so this turn stays out of it
-                    self._save()
-                else:
+                if rows.save(self.turn, RESULT_FIELDS, forgotten=False):
                     lasting_memory().add(self.request.conversation_id, self.context.staged)
+                else:  # memory was reset meanwhile, so this turn stays out of it
+                    rows.save(self.turn, RESULT_FIELDS)
                 notices.mark_shown(self.player, self.turn.notices)
         except leases.Gone:
             # An earlier try may have committed just before its connection broke.
@@ -103,14 +104,9 @@ class LoggedJob(Job):
         self.turn.affection_delta, self.turn.new_badges = 0, []
         with suppress(leases.Gone), transaction.atomic():
             self.lease.release()
-            self._save()
-
-    def _save(self, **conditions: bool) -> int:
-        values = {name: getattr(self.turn, name) for name in RESULT_FIELDS}
-        return Turn.objects.filter(pk=self.turn.pk, **conditions).update(**values)
+            rows.save(self.turn, RESULT_FIELDS)
 
     def _log(self, speaker: ChatLog.Speaker, text: str) -> None:
         self.texts[speaker] = message = mask(text, NEVER_STORED)
-        ChatLog.objects.create(
-            conversation_id=self.lease.conversation_id, turn=self.turn, speaker=speaker, message=message
-        )
+        turn = self.turn
+        rows.insert(ChatLog(conversation_id=turn.conversation_id, turn_id=turn.pk, speaker=speaker, message=message))

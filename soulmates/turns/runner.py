@@ -6,9 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import aclosing
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError
 from django.utils import translation
-from redis import RedisError
 
 from chatmemory.chat import Delta, Reply, Reset
 from chatmemory.client import get_client
@@ -17,13 +15,12 @@ from chatmemory.masking import mask
 from chatmemory.threads import in_thread
 from soulmates.care import notices
 from soulmates.care.crisis import is_crisis
-from soulmates.errors import AIUnavailable, GameError, StorageUnavailable, for_model_error
+from soulmates.errors import STORAGE_ERRORS, AIUnavailable, GameError, StorageUnavailable, for_model_error
 from soulmates.turns.job import Earlier, Job
 from soulmates.turns.live import LiveTurn
 
 T = TypeVar("T")
 
-STORAGE_ERRORS = (OperationalError, InterfaceError, RedisError)
 STORAGE_PAUSES = (0.1, 0.4, 1, 2, 4)  # rides out a dropped connection or a quick restart of the database
 POLL_SECONDS = 0.25
 

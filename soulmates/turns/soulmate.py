@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
-from chatmemory import forgetting
+from chatmemory import forgetting, rows
 from chatmemory.chat import Outcome, Reply
 from chatmemory.messages import Role
 from soulmates import memories, persona, prompts, relationship
@@ -67,7 +67,7 @@ class MessageJob(LoggedJob):
             _take_back(soulmate, self.replaced)
         with timezone.override(self.player.zone):
             relationship.advance(soulmate, self.turn)
-        soulmate.save(update_fields=relationship.PROGRESS_FIELDS)
+        rows.save(soulmate, relationship.PROGRESS_FIELDS)
 
     def payload(self, turn: Turn, texts: dict[str, str]) -> Payload:
         soulmate = self.soulmate
@@ -139,13 +139,13 @@ def undo(soulmate: Soulmate, turn_id: int | None = None) -> None:
     lease = leases.Lease.take(soulmate.conversation_id, leases.BATCH_LEASE)
     current = _current(soulmate)
     _take_back(current, _last_turn(soulmate, turn_id))
-    current.save(update_fields=relationship.PROGRESS_FIELDS)
+    rows.save(current, relationship.PROGRESS_FIELDS)
     lease.release()
 
 
 def _current(soulmate: Soulmate) -> Soulmate:
     """Read again under the conversation's lock, since another turn may have committed since the request began."""
-    return Soulmate.objects.only(*relationship.PROGRESS_FIELDS, "created_at").get(pk=soulmate.pk)
+    return rows.select(Soulmate, pk=soulmate.pk)[0]
 
 
 def _last_turn(soulmate: Soulmate, expected_id: int | None) -> Turn:

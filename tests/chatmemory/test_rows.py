@@ -1,0 +1,30 @@
+"""The quick statements must give exactly what the ORM gives."""
+
+import pytest
+from django.forms.models import model_to_dict
+
+from chatmemory import rows
+from chatmemory.models import Conversation, Fact, StoredMessage
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def conversation():
+    return Conversation.objects.create(pk="it's %s")
+
+
+def test_every_kind_of_value_survives_both_ways(conversation):
+    fields = {"sequence": 1, "content": "💩'; --", "tool_calls": [{"a": None}], "said_at": conversation.last_active_at}
+    written = rows.insert(StoredMessage(conversation=conversation, **fields))
+    for read in (StoredMessage.objects.get(pk=written.pk), rows.first(StoredMessage, said_at=written.said_at)):
+        assert model_to_dict(read) == model_to_dict(written)
+    assert model_to_dict(rows.first(Conversation, pk=conversation.pk)) == model_to_dict(conversation)
+
+
+def test_conditions_order_and_counts(conversation):
+    rows.insert_all([Fact(conversation=conversation, text=str(n), pinned=n > 0) for n in range(4)])
+    found = rows.select(Fact, pinned=True, replaced_by=None, newest="pk", limit=2)
+    assert [fact.text for fact in found] == ["3", "2"]
+    assert rows.update(Fact, {"pinned": True}, conversation_id=conversation.pk) == 4
+    assert rows.first(Fact, pk=10**30) is None
