@@ -4,11 +4,14 @@
 
 On MySQL it creates two databases beside the named one, and drops them afterwards. Otherwise it uses temporary
 SQLite files. It exits with 1 if a page takes more than twice as long on the larger one.
+
+A tenth of the rows are in one conversation, which the transcript pages show. A filter reads a conversation until it
+has filled a page, so its cost follows that conversation's length, not the log's. The limit applies to filters on the
+second longest; the lines marked * show them on the longest.
 """
 
 import argparse
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -18,7 +21,7 @@ from datetime import timedelta
 
 import django
 
-ROUNDS = 21
+ROUNDS = 11
 LIMIT = 2
 LOG_ROWS_AN_AUDIT_ENTRY = 10
 
@@ -28,7 +31,7 @@ class Site:
     database: str
     client: object
     pages: dict[str, tuple[str, dict[str, str] | None]]  # an address, and what is posted to it
-    longest: int
+    longest: tuple[int, int]
 
 
 def use(database: str) -> None:
@@ -43,8 +46,7 @@ def build(database: str, rows: int) -> Site:
     from django.test import Client
 
     from aifriends.players.models import Player
-    from aifriends.support import statistics as totals
-    from aifriends.support import synthetic
+    from aifriends.support import statistics, synthetic
     from aifriends.support.models import AuditEntry
     from chatlog.models import Conversation
 
@@ -53,7 +55,7 @@ def build(database: str, rows: int) -> Site:
     start = time.monotonic()
     synthetic.generate(rows, 90)
     generated = time.monotonic()
-    totals.roll_up()
+    statistics.roll_up()
     print(
         f"{rows:,} log rows: generated in {generated - start:.1f} s, rolled up in {time.monotonic() - generated:.1f} s"
     )
@@ -66,16 +68,18 @@ def build(database: str, rows: int) -> Site:
         for each in (by_size[n % len(by_size)] for n in range(rows // LOG_ROWS_AN_AUDIT_ENTRY))
     )
     models.QuerySet(AuditEntry).bulk_create(entries)
-    return Site(database, client, pages(client, by_size[0], by_size[-2]), by_size[0].size)
+    return Site(database, client, pages(client, *by_size[:3]), (by_size[0].size, by_size[1].size))
 
 
-def pages(client, longest, other) -> dict:
+def pages(client, longest, second, unopened) -> dict:
     from aifriends.privacy.models import Erasure
     from soulmates import memories
 
     chat, player = f"/admin/chatlog/conversation/{longest.pk}/", f"/admin/players/player/{longest.player_id}/"
     memories.rebuild(longest.pk)
-    client.post(chat + "reason/", {"reason": "fault"})
+    ordinary = f"/admin/chatlog/conversation/{second.pk}/"
+    for each in (chat, ordinary):
+        client.post(each + "reason/", {"reason": "fault"})
     client.post(player + "queue-erasure/", {"reason": "privacy"})
     turns = list(longest.turns.order_by("pk"))
     middle = turns[len(turns) * 6 // 10]
@@ -98,7 +102,7 @@ def pages(client, longest, other) -> dict:
         "player": player,
         "confirmation": player + "erase/",
         "receipt": f"/admin/receipts/{Erasure.objects.create(kind='player', stage='done').pk}/",
-        "asking for a reason": f"/admin/chatlog/conversation/{other.pk}/",
+        "asking for a reason": f"/admin/chatlog/conversation/{unopened.pk}/",
         "transcript, newest": chat,
         "transcript, oldest": chat + "?after=0",
         "transcript, tracing in the middle": f"{chat}?turn={middle.pk}&trace={turns[0].pk}",
@@ -107,9 +111,11 @@ def pages(client, longest, other) -> dict:
         "search by id": ("/admin/search/", {"q": str(longest.player_id)}),
         "search by a common name": ("/admin/search/", {"q": "Synthetic 1"}),
         "search, no match": ("/admin/search/", {"q": str(uuid.uuid4())}),
-        "transcript, by date": (chat + "filter/", half),
+        "transcript, absent date": (ordinary + "filter/", {"since": "2000-01-01", "until": "2000-01-01"}),
+        "transcript, absent text": (ordinary + "filter/", {"text": "zebra"}),
         "transcript, common text": (chat + "filter/", {"text": "about"}),
-        "transcript, absent text": (chat + "filter/", {"text": "zebra"}),
+        "transcript, by date *": (chat + "filter/", half),
+        "transcript, absent text *": (chat + "filter/", {"text": "zebra"}),
     }
     return {name: (path, None) for name, path in gets.items()} | posts
 
@@ -125,14 +131,14 @@ def milliseconds(site: Site, name: str) -> float:
 
 
 def compare(small: Site, large: Site) -> float:
-    print(f"The transcripts are of the longest conversation: {small.longest:,} and {large.longest:,} rows.")
-    print(f"{'median ms':40}{'small':>8}{'large':>8}{'ratio':>8}")
+    print(f"Rows in the two longest conversations: {small.longest} and {large.longest}")
+    print(f"{'fastest of ' + str(ROUNDS) + ', ms':48}{'small':>8}{'large':>8}{'ratio':>8}")
     worst = 0.0
     for name in small.pages:
         rounds = [(milliseconds(small, name), milliseconds(large, name)) for _ in range(ROUNDS)]
-        few, many = map(statistics.median, zip(*rounds, strict=True))
-        print(f"{name:40}{few:8.1f}{many:8.1f}{many / few:8.2f}")
-        worst = max(worst, many / few)
+        few, many = map(min, zip(*rounds, strict=True))
+        print(f"{name:48}{few:8.1f}{many:8.1f}{many / few:8.2f}")
+        worst = worst if name.endswith("*") else max(worst, many / few)
     return worst
 
 

@@ -4,9 +4,9 @@ import math
 import time
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
-from celery.schedules import maybe_schedule
+from celery.schedules import BaseSchedule, maybe_schedule
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -65,4 +65,5 @@ def scheduled() -> list[Job]:
 def _overdue(schedule: Any, succeeded_at: datetime | None) -> bool:
     if succeeded_at is None:
         return True
-    return bool(maybe_schedule(schedule, app=app).remaining_estimate(succeeded_at.astimezone(app.timezone)) < -GRACE)
+    timetable = cast(BaseSchedule, maybe_schedule(schedule, app=app))
+    return timetable.remaining_estimate(succeeded_at.astimezone(app.timezone)) < -GRACE

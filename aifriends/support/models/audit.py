@@ -54,7 +54,7 @@ class AuditEntry(models.Model):
 
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     staff_id = models.UUIDField(db_index=True)
-    action = models.CharField(_("action"), max_length=16, choices=Action)
+    action = models.CharField(_("action"), max_length=16, choices=Action, db_index=True)
     reason = models.CharField(_("reason"), max_length=8, choices=Reason, blank=True)
     player_id = models.UUIDField(null=True, blank=True, db_index=True)
     conversation_id = models.UUIDField(null=True, blank=True, db_index=True)
@@ -66,7 +66,7 @@ class AuditEntry(models.Model):
     class Meta:
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit trail")
-        indexes = [models.Index(fields=["conversation_id", "action"])]
+        indexes = [models.Index(fields=[subject, "action"]) for subject in ("player_id", "conversation_id")]
         base_manager_name = "objects"
         default_permissions = ("view",)
         permissions = [
@@ -74,7 +74,7 @@ class AuditEntry(models.Model):
             ("act_on_players", "Can reset and rebuild memory, export, suspend and erase"),
         ]
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         if self.pk is not None:
             raise AppendOnly
         super().save(**kwargs)
