@@ -1,10 +1,13 @@
 """Errors that no view answered: the envelope under /api/, a page elsewhere."""
 
+import sys
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views import defaults
 
 from aifriends.api.envelope import failure
+from soulmates.errors import STORAGE_ERRORS, InternalError, StorageUnavailable
 
 
 def _for_program(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse | None:
@@ -22,5 +25,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    message = _("Something went wrong on our side. Please try again.")
-    return _for_program(request, 500, "INTERNAL_ERROR", message) or defaults.server_error(request)
+    error = StorageUnavailable() if isinstance(sys.exception(), STORAGE_ERRORS) else InternalError()
+    response = _for_program(request, error.status_code, error.default_code, str(error.detail))
+    response = response or defaults.server_error(request)
+    response.status_code = error.status_code
+    if error.wait:
+        response["Retry-After"] = error.wait
+    return response

@@ -1,16 +1,18 @@
 """Every way out of the database. Each takes along what was derived: index, facts and summary."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 from chatmemory import recall
+from chatmemory.batches import giving_way
 from chatmemory.models import Conversation, Fact, StoredMessage, Summary
 from chatmemory.models.conversation import new_revision
 
-BATCH = 500
+BATCH = 500  # conversations
+BATCH_MESSAGES = 10_000
 
 
 @transaction.atomic(savepoint=False)
@@ -84,13 +86,40 @@ def expire_idle(idle_since: datetime, *, dry_run: bool = False) -> tuple[int, in
     if dry_run:
         return idle.count(), StoredMessage.objects.filter(conversation__in=idle).count()
     conversations = messages = 0
-    while candidates := list(idle.values_list("pk", flat=True)[:BATCH]):
-        with transaction.atomic():
-            locked = Conversation.objects.select_for_update().filter(pk__in=candidates)
-            ids = [pk for pk, active_at in locked.values_list("pk", "last_active_at") if active_at < idle_since]
-            messages += _empty(ids, expired_at=timezone.now())
-        conversations += len(ids)
+    while candidates := list(idle.values_list("pk", "last_sequence")[:BATCH]):
+        for group in _of_bounded_size(candidates):
+            with giving_way(), transaction.atomic():
+                locked = Conversation.objects.select_for_update().filter(pk__in=group)
+                ids = [pk for pk, active_at in locked.values_list("pk", "last_active_at") if active_at < idle_since]
+                if len(ids) == 1 and (trimmed := _trim_oldest(ids[0])):
+                    messages += trimmed
+                    continue
+                messages += _empty(ids, expired_at=timezone.now())
+            conversations += len(ids)
     return conversations, messages
+
+
+def _of_bounded_size(candidates: list[tuple[str, int]]) -> Iterator[list[str]]:
+    group, size = list[str](), 0
+    for pk, length in candidates:
+        if group and size + length > BATCH_MESSAGES:
+            yield group
+            group, size = [], 0
+        group.append(pk)
+        size += length
+    yield group
+
+
+def _trim_oldest(conversation_id: str) -> int:
+    """Takes one slice of a conversation that is too long for one transaction; the next pass meets it again."""
+    stored = StoredMessage.objects.filter(conversation_id=conversation_id)
+    sequences = list(stored.order_by("sequence").values_list("sequence", flat=True)[: BATCH_MESSAGES + 1])
+    if len(sequences) <= BATCH_MESSAGES:
+        return 0
+    # Marked now, so that a player who returns between two slices is offered the rebuild.
+    Conversation.objects.filter(pk=conversation_id).update(revision=new_revision(), expired_at=timezone.now())
+    recall.unindex(conversation_id, sequences)
+    return stored.filter(sequence__lte=sequences[-1]).delete()[0]
 
 
 def _empty(conversation_ids: list[str], *, expired_at: datetime | None) -> int:

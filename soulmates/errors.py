@@ -60,6 +60,11 @@ class FileTooLarge(GameError):
     status_code, default_code = 413, "TOO_LARGE"
 
 
+class InternalError(GameError):
+    status_code, default_code = 500, "INTERNAL_ERROR"
+    default_detail = _("Something went wrong on our side. Please try again.")
+
+
 class AIUnavailable(GameError):
     status_code, default_code = 502, "AI_UNAVAILABLE"
     default_detail = _("The AI didn't answer. Please try again.")

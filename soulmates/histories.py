@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import IO
 from uuid import UUID
 
 from django.core.cache import cache
 from django.utils import timezone
+from redis import RedisError
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
@@ -30,12 +32,17 @@ def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
         lines = list(_unseen(soulmate, lines))
         try:
             for done in range(0, len(lines), BATCH):
-                cache.set(progress_key(soulmate.conversation_id), {"done": done, "total": len(lines)}, 60)
+                _report(soulmate, done, len(lines))
                 with lease.batch():
                     store(soulmate, lines[done : done + BATCH], Turn.Kind.IMPORT)
         finally:
-            cache.delete(progress_key(soulmate.conversation_id))
+            _report(soulmate, 0, 0)
     return len(lines)
+
+
+def _report(soulmate: Soulmate, done: int, total: int) -> None:
+    with suppress(RedisError):  # no reason to stop an import
+        cache.set(progress_key(soulmate.conversation_id), {"done": done, "total": total}, 60 if total else 0)
 
 
 def progress(soulmate: Soulmate) -> dict[str, int]:

@@ -67,6 +67,7 @@ def model(_model_server, configure):
 def _live_server():
     loop = asyncio.new_event_loop()
     listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     server = uvicorn.Server(uvicorn.Config("aifriends.asgi:application", lifespan="off", log_config=None, ws="none"))
     thread = threading.Thread(target=loop.run_until_complete, args=[server.serve([listener])], daemon=True)
     thread.start()

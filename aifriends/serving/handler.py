@@ -7,6 +7,7 @@ between loop and thread for each middleware. Here a request that waits for the m
 import asyncio
 import contextvars
 import logging
+import os
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -73,6 +74,9 @@ class PooledHandler(ASGIHandler):
     def _run_stack(self, scope: Any, body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
         signals.request_started.send(sender=type(self), scope=scope)
         request, refusal = self.create_request(scope, body)
+        if request:  # Django takes a chunked body, which states no length, for an empty one
+            request.META["CONTENT_LENGTH"] = str(body.seek(0, os.SEEK_END))
+            body.seek(0)
         response = self.get_response(request) if request else cast(HttpResponseBase, refusal)
         if not response.streaming:
             response.close()

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -32,7 +33,7 @@ def kinds(player: "Player", text: str, *, crisis: bool, masked: bool = False) ->
 
 def mark_shown(player: "Player", shown: list[str]) -> None:
     if AI_DISCLOSURE in shown and _disclosure_is_due(player):
-        type(player).objects.filter(pk=player.pk).update(disclosed_at=timezone.now())
+        get_user_model().objects.filter(pk=player.pk).update(disclosed_at=timezone.now())
 
 
 def describe(shown: Iterable[str]) -> list[dict[str, str]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from django.contrib.auth import get_user_model
 from django.core.cache import cache
 
 from chatlog.models import Turn
@@ -107,7 +108,7 @@ class OffRecordJob(Job):
         if self.key:
             cache.set(self.repeat_key, self.memory_id, LIFETIME)
         # Looked at after writing, so that either this turn or the erasure sees the other.
-        if not type(self.player).objects.filter(pk=self.player.pk, is_active=True).exists():
+        if not get_user_model().objects.filter(pk=self.player.pk, is_active=True).exists():
             erase(self.player.pk)
             raise ConversationNotFound
         notices.mark_shown(self.player, turn.notices)

@@ -15,7 +15,7 @@ from chatmemory.masking import mask
 from chatmemory.threads import in_thread
 from soulmates.care import notices
 from soulmates.care.crisis import is_crisis
-from soulmates.errors import STORAGE_ERRORS, AIUnavailable, GameError, StorageUnavailable, for_model_error
+from soulmates.errors import STORAGE_ERRORS, GameError, InternalError, StorageUnavailable, for_model_error
 from soulmates.turns.job import Earlier, Job
 from soulmates.turns.live import LiveTurn
 
@@ -126,7 +126,7 @@ def _explain(error: Exception) -> GameError:
         logger.warning("the model failed: %s: %s", type(error).__name__, error)
         return for_model_error(error)
     logger.error("a turn failed", exc_info=error)
-    return StorageUnavailable() if isinstance(error, STORAGE_ERRORS) else AIUnavailable()
+    return StorageUnavailable() if isinstance(error, STORAGE_ERRORS) else InternalError()
 
 
 async def _patiently(language: str, work: Callable[[], T]) -> T:

@@ -178,3 +178,12 @@ def test_the_cleanup_spares_the_book_a_corrected_summary_and_active_conversation
     assert forgetting.expire_idle(cutoff) == (0, 0)
     assert (lasting_memory().get("c"), facts(), book.summary("c")) == ([], ["Likes rain"], "My words.")
     assert (rebuilding.is_offered("c"), rebuilding.is_offered("active")) == (True, False)
+
+
+def test_the_cleanup_takes_a_long_conversation_in_slices(monkeypatch, count_queries):
+    monkeypatch.setattr(forgetting, "BATCH_MESSAGES", 9)
+    chat(12)
+    lasting_memory().add("short", [Message(Role.USER, "hello")])
+    with count_queries() as run:
+        assert forgetting.expire_idle(timezone.now()) == (2, 25)
+    assert sum(sql.startswith("DELETE") and "storedmessage" in sql for sql in run) == 4
