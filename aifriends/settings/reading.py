@@ -41,7 +41,10 @@ def load_dotenv(path: Path) -> None:
             tidy.append(f"{match['name']}='{match['quoted'] or match['bare'] or ''}'")
         elif line.strip() and not line.lstrip().startswith("#"):
             raise ImproperlyConfigured(f"{path}, line {number}: expected NAME=value, with any quotes closed")
-    environ.Env.read_env(io.StringIO("\n".join(tidy)))
+    try:
+        environ.Env.read_env(io.StringIO("\n".join(tidy)))
+    except UnicodeError:
+        raise ImproperlyConfigured(f"{path} holds text that this locale can't: set PYTHONUTF8=1") from None
 
 
 def text(name: str, default: str = "") -> str:

@@ -85,7 +85,8 @@ def _mysql(url: str) -> dict[str, Any]:
 def _sqlite(url: str, folder: Path) -> dict[str, Any]:
     parts = urlsplit(url)
     path = Path(unquote(parts.path[1:])).absolute() if url else folder / "aifriends.sqlite3"
-    if parts.netloc or parts.query or path.name == ":memory:" or os.path.isdir(path) or not os.path.isdir(path.parent):
+    is_file_name = path.name != ":memory:" and "\0" not in path.name and not os.path.isdir(path)
+    if parts.netloc or parts.query or not is_file_name or not os.path.isdir(path.parent):
         raise ImproperlyConfigured("DATABASE_URL must name a file in a folder that exists: sqlite:////srv/chat.sqlite3")
     # secure_delete overwrites what is deleted, so that erased text doesn't linger in free pages.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON"

@@ -1,0 +1,1 @@
+from tests.aifriends.limits.conftest import clock  # noqa: F401
