@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from django.db.models import Count, Max
 
+from chatmemory import rows
 from chatmemory.conf import configured
 from chatmemory.embeddings import get_embedder
 from chatmemory.embeddings.expiring import ExpiringCache
@@ -27,7 +28,8 @@ def _snapshots() -> ExpiringCache[str, Snapshot]:
 def current(conversation_id: str, needed: int, wanted: int) -> Snapshot:
     """A snapshot up to the sequence `needed` at least. If it must read, it reads on to `wanted`."""
     # Read first, so that whatever is deleted during the rest shows as a new revision next time.
-    revision = next(iter(Conversation.objects.filter(pk=conversation_id).values_list("revision", flat=True)), 0)
+    conversation = rows.first(Conversation, pk=conversation_id)
+    revision = conversation.revision if conversation else 0
     snapshot = _snapshots().get(conversation_id)
     if not snapshot or (snapshot.revision != revision and not _is_intact(conversation_id, snapshot)):
         _snapshots().discard(conversation_id)
@@ -55,8 +57,8 @@ def _is_intact(conversation_id: str, snapshot: Snapshot) -> bool:
 
 
 def _with_words(conversation_id: str, snapshot: Snapshot, wanted: int) -> Snapshot:
-    rows = MessageWords.objects.filter(conversation_id=conversation_id, sequence__range=(snapshot.through + 1, wanted))
-    snapshot = snapshot.extended(list(rows.order_by("sequence").values_list("traits", "terms")))
+    saved = MessageWords.objects.filter(conversation_id=conversation_id, sequence__range=(snapshot.through + 1, wanted))
+    snapshot = snapshot.extended(list(saved.order_by("sequence").values_list("traits", "terms")))
     if snapshot.through == wanted:
         return snapshot
     messages, more = slice_after(conversation_id, snapshot.through, wanted)
@@ -71,10 +73,10 @@ def _meanings(conversation_id: str, snapshot: Snapshot, needed: int) -> Meanings
         return known
     if known and count >= 2 * known.centred_on:
         known, count = None, 0  # the conversation has outgrown its centre
-    rows = MessageVector.objects.filter(
+    saved = MessageVector.objects.filter(
         conversation_id=conversation_id, space=space(embedder), sequence__range=(sequences[count], snapshot.through)
     )
-    found = list(rows.order_by("sequence").values_list("sequence", "vector"))
+    found = list(saved.order_by("sequence").values_list("sequence", "vector"))
     if not found:
         return known
     stored, vectors = zip(*found, strict=True)

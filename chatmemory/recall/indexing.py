@@ -7,6 +7,7 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from chatmemory import rows
 from chatmemory.conf import options
 from chatmemory.embeddings import Embedder, get_embedder
 from chatmemory.errors import ModelError
@@ -36,12 +37,12 @@ def index(conversation_id: str) -> bool:
 
 
 def is_indexing(conversation_id: str) -> bool:
-    """Whether some stored message can't be recalled yet in every way that is working."""
+    """Whether some message from before the window can't be recalled yet in every way that is working."""
     if not options().long_term:
         return False
     embedder = get_embedder()
     if embedder and not embedder.failed:
-        return _lacking_vectors(embedder).filter(pk=conversation_id).exists()
+        return _lacking_vectors(embedder, but_last=options().max_messages).filter(pk=conversation_id).exists()
     # A turn reads one slice of unindexed messages by itself.
     return slice_after(conversation_id, _progress(MessageWords, conversation_id))[1]
 
@@ -74,8 +75,9 @@ def _forget_in_memory(conversation_ids: Collection[str], sequence: int) -> None:
         embedder.forget_recent()
 
 
-def _lacking_vectors(embedder: Embedder) -> QuerySet[Conversation]:
-    newest = StoredMessage.objects.filter(conversation=OuterRef("pk")).order_by("-sequence").values("sequence")[:1]
+def _lacking_vectors(embedder: Embedder, but_last: int = 0) -> QuerySet[Conversation]:
+    newest = StoredMessage.objects.filter(conversation=OuterRef("pk")).order_by("-sequence").values("sequence")
+    newest = newest[but_last : but_last + 1]
     its_vector = MessageVector.objects.filter(
         conversation=OuterRef("pk"), sequence=OuterRef("newest"), space=space(embedder)
     )
@@ -83,8 +85,8 @@ def _lacking_vectors(embedder: Embedder) -> QuerySet[Conversation]:
 
 
 def _progress(model: type[Row], conversation_id: str) -> int:
-    rows = model.objects.filter(conversation_id=conversation_id).order_by("-sequence")
-    return rows.values_list("sequence", flat=True).first() or 0
+    last = rows.first(model, conversation_id=conversation_id, newest="sequence")
+    return last.sequence if last else 0
 
 
 def _index_words(conversation_id: str) -> bool:
@@ -92,15 +94,15 @@ def _index_words(conversation_id: str) -> bool:
     messages, more = slice_after(conversation_id, after)
     if not messages:
         return False
-    rows = [
+    new = [
         MessageWords(conversation_id=conversation_id, sequence=message.sequence, **entry(message)._asdict())
         for message in messages
     ]
-    return not _append(rows, messages, after) or more
+    return not _append(new, messages, after) or more
 
 
 def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
-    last = MessageVector.objects.filter(conversation_id=conversation_id).order_by("-sequence").first()
+    last = rows.first(MessageVector, conversation_id=conversation_id, newest="sequence")
     after = last.sequence if last and last.space == space(embedder) else 0
     messages, more = slice_after(conversation_id, after, count=VECTORS_AT_ONCE, chars=VECTOR_CHARS_AT_ONCE)
     if not messages:
@@ -114,22 +116,23 @@ def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
             Conversation.lock(conversation_id)
             MessageVector.objects.filter(conversation_id=conversation_id).delete()
         cache.evict([conversation_id])
-    rows = [
+    new = [
         MessageVector(
             conversation_id=conversation_id, sequence=message.sequence, space=space(embedder), vector=vector.tobytes()
         )
         for message, vector in zip(messages, vectors, strict=True)
     ]
-    return not _append(rows, messages, after) or more
+    return not _append(new, messages, after) or more
 
 
 @transaction.atomic
-def _append(rows: Sequence[Row], messages: Sequence[StoredMessage], after: int) -> bool:
+def _append(new: Sequence[Row], messages: Sequence[StoredMessage], after: int) -> bool:
     """Saves the rows of those messages that still exist, unless the index no longer ends at `after`."""
-    model, conversation_id = type(rows[0]), messages[0].conversation_id
+    model, conversation_id = type(new[0]), messages[0].conversation_id
     Conversation.lock(conversation_id)
     if _progress(model, conversation_id) != after:
         return False
     alive = set(StoredMessage.objects.filter(pk__in=[each.pk for each in messages]).values_list("pk", flat=True))
-    model.objects.bulk_create([row for row, message in zip(rows, messages, strict=True) if message.pk in alive])
+    if kept := [row for row, message in zip(new, messages, strict=True) if message.pk in alive]:
+        rows.insert_all(kept)
     return True

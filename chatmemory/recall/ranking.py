@@ -12,22 +12,22 @@ from chatmemory.recall.snapshot import Snapshot
 
 # For a query in words with stems (English), and for one in syllables (Korean), whose terms are less telling.
 WEIGHTS = {
-    "words": (0.1, 1.2),
-    "words nearby": (1.9, 0.6),
+    "words": (0.0, 1.2),
+    "words nearby": (2.0, 0.6),
     "words in the question before": (0.6, 0.6),
-    "words in the sitting": (0.9, 0.2),
-    "meaning": (0.33, 1.0),
-    "meaning around": (0.22, 0.2),
-    "best meaning nearby": (0.46, 0.1),
+    "words in the sitting": (0.85, 0.2),
+    "meaning": (0.35, 1.0),
+    "meaning around": (0.2, 0.2),
+    "best meaning nearby": (0.45, 0.1),
     "date": (3.1, 3.1),
     "speaker": (1.8, 2.0),
     "fresh words": (0.35, 1.5),
-    "substance": (0.2, 1.5),
+    "substance": (0.0, 1.5),
     "specifics": (0.6, 0.6),
     "of self": (0.2, 0.2),
     "tells time": (0.5, 0.3),
     "opens a sitting": (0.9, 0.9),
-    "asks": (-0.4, -1.0),
+    "asks": (-0.6, -1.0),
     "length": (-1.2, 0.0),
 }
 # A message is a candidate only if one of these signals passes its floor.

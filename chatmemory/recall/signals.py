@@ -17,7 +17,7 @@ Signals = dict[str, Scores]
 
 MAX_TERMS = 32
 MAX_HOLDERS = 4000  # beyond this the query's commoner terms say little and cost much
-# A topic lingers: a term counts for the messages after its own, and less for those before.
+# A topic lingers: within a sitting a term counts for the messages after its own, and less for those before.
 OFFSETS = np.arange(-3, 7)
 LINGERING = np.where(OFFSETS < 0, 0.6**-OFFSETS, 0.8**OFFSETS).astype(np.float32)
 DAY = 86_400
@@ -31,9 +31,7 @@ def by_words(snapshot: Snapshot, query: Query) -> Signals:
     for holders in _rarest(snapshot.postings.holders(query.terms)):
         rarity = math.log((count + 1) / (len(holders) + 0.5))
         own[holders] += rarity
-        reach = np.zeros(count + len(OFFSETS), np.float32)
-        np.maximum.at(reach, (holders[:, None] + (OFFSETS - OFFSETS[0])).ravel(), np.tile(LINGERING, len(holders)))
-        nearby += rarity * reach[-OFFSETS[0] :][:count]
+        nearby += rarity * _lingering(holders, sitting)
         held = np.bincount(sitting[holders], minlength=sittings) > 0
         sitting_rarity = math.log((sittings + 1) / (np.count_nonzero(held) + 0.5))
         whole[held] += sitting_rarity
@@ -94,6 +92,13 @@ def by_nature(snapshot: Snapshot, query: Query) -> Signals:
         "asks": traits["asks"],
         "length": np.log(traits["length"] + 10),
     }
+
+
+def _lingering(holders: NDArray[np.uint32], sitting: NDArray[np.intp]) -> Scores:
+    near = (holders[:, None] + OFFSETS).clip(0, len(sitting) - 1)
+    reach = np.zeros(len(sitting), np.float32)
+    np.maximum.at(reach, near.ravel(), (LINGERING * (sitting[near] == sitting[holders, None])).ravel())
+    return reach
 
 
 def _rarest(holders: list[NDArray[np.uint32]]) -> list[NDArray[np.uint32]]:

@@ -99,6 +99,13 @@ def test_indexing_goes_in_slices_and_embeds_each_message_once(embedder, monkeypa
     assert indexed(MessageWords) == indexed(MessageVector) == list(range(1, 601))
 
 
+def test_messages_that_the_window_holds_do_not_count_as_indexing(embedder):
+    chatter(2)
+    assert not recall.is_indexing("c")
+    say("one more", "turn", turn="more")
+    assert recall.is_indexing("c")
+
+
 def test_the_live_message_is_not_embedded_again_for_the_index(embedder):
     chatter()
     recalled("how is the orchestra?")
