@@ -44,7 +44,10 @@ def draw_all(days: Sequence[DailyStats]) -> list[Chart]:
         _("failed"): lambda day: _ratio(100 * day.failed, day.turns),
         _("fallback"): lambda day: _ratio(100 * day.fallbacks, day.turns),
     }
-    tokens: dict[str, Measure] = {_("in"): lambda day: day.prompt_tokens, _("out"): lambda day: day.completion_tokens}
+    tokens: dict[str, Measure] = {
+        _("input"): lambda day: day.prompt_tokens,
+        _("output"): lambda day: day.completion_tokens,
+    }
     return [
         draw(_("Daily players"), days, {"": lambda day: day.players}),
         draw(_("Turns played"), days, {"": lambda day: day.turns}),

@@ -36,6 +36,7 @@ class Reach(TextChoices):
     RECALLED = "recalled", _("Was given the traced turn, by recall")
     FACT = "fact", _("Was given a fact from the traced turn")
     WINDOW = "window", _("Near enough to have the traced turn in its window")
+    UNKNOWN = "unknown", _("Was given a fact that has since been deleted, perhaps from the traced turn")
     SUMMARY = "summary", _("Was not given the traced turn, only the summary")
     NOTHING = "nothing", _("Was not given the traced turn")
 
@@ -134,4 +135,6 @@ def _reach(traced: Turn, turn: Turn, recalled: list[ChatLog], facts: list[Fact],
         return Reach.FACT
     if turn.pk <= window_end:
         return Reach.WINDOW
+    if len(facts) < len(turn.recalled.get("facts", [])):
+        return Reach.UNKNOWN
     return Reach.SUMMARY if turn.recalled.get("summary") else Reach.NOTHING

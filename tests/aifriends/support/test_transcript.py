@@ -159,9 +159,9 @@ def test_tracing_tells_which_replies_were_given_a_turn(support, soulmate, config
     assert [item.reach for item in items] == [None, "window", "window", "nothing", "summary", "fact", "recalled"]
 
     memories.forget_turn(soulmate.conversation_id, said.pk)
-    items = support.get(address(soulmate)).context["turns"]
+    items = support.get(address(soulmate), {"trace": said.pk}).context["turns"]
     assert [row.message for row in items[-1].recalled] == ["My birthday is 14 March"]
-    assert (items[-2].facts, items[-2].gone) == ([], 1)
+    assert (items[-2].facts, items[-2].gone, items[-2].reach) == ([], 1, "unknown")
 
 
 def test_a_quick_chat_has_a_transcript_too(support, soulmate):
