@@ -2,9 +2,9 @@
 import { text } from "./dom.js";
 
 export class ApiError extends Error {
-  constructor({ message, code, fields, notices = [] }) {
+  constructor({ message, status, code, fields, notices = [] }) {
     super(fields ? Object.values(fields).join(" ") : message);
-    Object.assign(this, { code, notices });
+    Object.assign(this, { status, code, notices });
   }
 }
 
@@ -18,7 +18,11 @@ export class Unreachable extends ApiError {
 export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 export async function request(method, path, { body, key, signal } = {}) {
-  const headers = { "X-CSRFToken": csrfToken(), "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) };
+  const headers = {
+    "X-CSRFToken": csrfToken(),
+    "Content-Type": "application/json",
+    ...(key && { "Idempotency-Key": key }),
+  };
   try {
     return await fetch(`/api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) });
   } catch {

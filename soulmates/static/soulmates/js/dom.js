@@ -17,7 +17,8 @@ export function fill(root, values) {
 }
 
 /** A copy of a <template>, with its slots filled. */
-export const stamp = (id, values = {}) => fill(document.importNode($(`template#${id}`).content.firstElementChild, true), values);
+export const stamp = (id, values = {}) =>
+  fill(document.importNode($(`template#${id}`).content.firstElementChild, true), values);
 
 export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
@@ -41,13 +42,15 @@ export function ask(id) {
 }
 
 /** Wraps a handler so that its failure is shown. */
-export const reporting = (work) => async (...values) => {
-  try {
-    await work(...values);
-  } catch (error) {
-    toast(error.message);
-  }
-};
+export const reporting =
+  (work) =>
+  async (...values) => {
+    try {
+      await work(...values);
+    } catch (error) {
+      toast(error.message);
+    }
+  };
 
 /** Runs one submission at a time, and shows its failure in the form's alert, leaving what was typed. */
 export function onSubmit(form, work) {

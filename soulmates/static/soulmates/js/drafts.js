@@ -38,7 +38,9 @@ export function claimStorage() {
 }
 
 export function loadDraft(name) {
-  return withStorage((storage) => (storage.getItem(OWNER) === player ? JSON.parse(storage.getItem(PREFIX + name)) : null));
+  return withStorage((storage) =>
+    storage.getItem(OWNER) === player ? JSON.parse(storage.getItem(PREFIX + name)) : null,
+  );
 }
 
 export function saveDraft(name, draft) {

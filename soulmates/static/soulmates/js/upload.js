@@ -25,7 +25,9 @@ export async function upload(path, file, onProgress) {
 /** Drives parts/upload.html. `work` gets a function that uploads the chosen file, and one that shows progress. */
 export function onFileChosen(work) {
   const box = $(".upload");
-  const [input, bar, status, alert] = ["input", "progress", '[role="status"]', '[role="alert"]'].map((part) => $(part, box));
+  const [input, bar, status, alert] = ["input", "progress", '[role="status"]', '[role="alert"]'].map((part) =>
+    $(part, box),
+  );
   const show = (message, share) => {
     status.textContent = message;
     bar.hidden = share === undefined;

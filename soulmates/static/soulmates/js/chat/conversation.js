@@ -27,7 +27,7 @@ export class Conversation {
     this.transcript = new Transcript(channel.readLog);
     this.composer = new Composer(channel.draftName, (words) => this.send(words));
     // Another tab or device may have played meanwhile.
-    const lookAgain = () => document.hidden || this.busy || this.catchUp().catch(() => {});
+    const lookAgain = () => document.hidden || this.busy || this.catchUp().catch((error) => this.#leaveIfGone(error));
     for (const event of ["focus", "online", "visibilitychange"]) addEventListener(event, lookAgain);
   }
 
@@ -51,21 +51,31 @@ export class Conversation {
   async catchUp() {
     const turnsPlayed = this.#turnsPlayed;
     const page = await this.transcript.readLatest();
-    if (turnsPlayed !== this.#turnsPlayed) return;
-    if (!this.#loaded || (!this.transcript.adrift && page.logs.at(-1)?.turnId !== this.last?.turnId)) {
+    if (turnsPlayed !== this.#turnsPlayed || (this.busy && this.#loaded)) return;
+    if (!this.#loaded || this.transcript.isBehind(page)) {
       this.transcript.showLatest(page);
-      if (this.#loaded) this.#channel.onCaughtUp?.();
+      if (!page.running) this.#channel.onCaughtUp?.();
     }
     this.#loaded = true;
     this.#setBusy(false);
     await this.#resume(page);
   }
 
+  /** Signed out or erased elsewhere: neither the messages nor the draft may stay. */
+  #leaveIfGone({ status }) {
+    if (status !== 401 && status !== 404) return;
+    this.composer.moveDraft(null);
+    location.reload();
+  }
+
   async #resume({ logs, running }) {
     const sent = this.composer.unconfirmed;
     const isIt = (words, masked) => masked || words === sent.text.normalize();
     const masked = (row) => row.notices?.some(({ kind }) => kind === "masked");
-    if (sent && logs.some((row) => row.speaker === "USER" && row.turnId > sent.after && isIt(row.message, masked(row)))) {
+    if (
+      sent &&
+      logs.some((row) => row.speaker === "USER" && row.turnId > sent.after && isIt(row.message, masked(row)))
+    ) {
       if (sent.failed) this.composer.takeOut(sent.text);
       this.composer.unconfirmed = undefined;
       this.#complain(null);
@@ -77,7 +87,8 @@ export class Conversation {
   }
 
   async #pickUp({ turnId, userMessage }) {
-    const isNew = userMessage && userMessage !== this.transcript.rows.findLast((row) => row.speaker === "USER")?.message;
+    const isNew =
+      userMessage && userMessage !== this.transcript.rows.findLast((row) => row.speaker === "USER")?.message;
     try {
       if (this.#channel.pickingUp) await this.play(this.#channel.pickingUp(turnId), userMessage);
       else await pause(POLL_MS);
@@ -85,9 +96,7 @@ export class Conversation {
       if (isNew) this.#keepUnsent({ text: userMessage, key: newKey(), after: turnId - 1 }, error);
       return;
     }
-    if (this.busy) return;
-    this.#loaded = false; // it may have replaced a turn, which only the log can tell
-    await this.catchUp();
+    await this.catchUp(); // it may have replaced a turn, which only the log can tell
   }
 
   /** The same words after a failure keep their key, so that they can't be stored twice. */
@@ -153,7 +162,9 @@ export class Conversation {
     this.composer.unconfirmed = { ...sent, failed: true };
     this.composer.giveBack(sent.text);
     this.#complain(error, () => {
-      const words = this.composer.text.startsWith(`${sent.text}\n`) ? sent.text : this.composer.text.trim() || sent.text;
+      const words = this.composer.text.startsWith(`${sent.text}\n`)
+        ? sent.text
+        : this.composer.text.trim() || sent.text;
       this.composer.takeOut(words);
       this.send(words);
     });
@@ -180,7 +191,9 @@ export class Conversation {
     const group = $(".choices");
     // Rebuilt only on a change, or the click that gives the window its focus would lose its button.
     if (choices.join("\n") === [...group.children].map((button) => button.textContent).join("\n")) return;
-    group.replaceChildren(...choices.map((words) => element("button", { textContent: words, onclick: () => this.send(words) })));
+    group.replaceChildren(
+      ...choices.map((words) => element("button", { textContent: words, onclick: () => this.send(words) })),
+    );
   }
 }
 

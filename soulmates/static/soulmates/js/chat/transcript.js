@@ -3,7 +3,7 @@ import { $, reporting } from "../dom.js";
 import { renderMessage, rowOf } from "./message.js";
 
 const PAGE = 30;
-const NEAR_END_PX = 80;
+const NEAR_END_PX = 40;
 
 export class Transcript {
   #list = $(".messages");
@@ -12,6 +12,7 @@ export class Transcript {
   #newer = $("#newer");
   #latest = $("#latest");
   #following = true;
+  #followedEnd = 0;
   #readLog;
 
   /** `readLog(query)` resolves to a page of the log. */
@@ -19,7 +20,10 @@ export class Transcript {
     this.#readLog = (query) => readLog({ size: PAGE, ...query });
     this.#loadsOnSight(this.#older, () => this.#loadOlder());
     this.#loadsOnSight(this.#newer, () => this.#loadNewer());
-    this.#latest.addEventListener("click", reporting(() => this.toLatest()));
+    this.#latest.addEventListener(
+      "click",
+      reporting(() => this.toLatest()),
+    );
     this.#followTheEnd();
   }
 
@@ -38,6 +42,13 @@ export class Transcript {
 
   ofTurn(turnId) {
     return this.messages.filter((message) => rowOf(message).turnId === turnId);
+  }
+
+  /** Whether the latest page of the log has other turns than those shown. */
+  isBehind({ logs }) {
+    const turns = (rows) =>
+      [...new Set(rows.map((row) => row.turnId).filter((id) => id >= (logs[0]?.turnId ?? 0)))].join();
+    return !this.adrift && turns(logs) !== turns(this.rows);
   }
 
   readLatest() {
@@ -70,6 +81,7 @@ export class Transcript {
     for (const message of replaced) message.remove();
     this.#list.append(...messages);
     this.#tidy();
+    if (this.#following) this.#toEnd();
     return messages;
   }
 
@@ -122,20 +134,23 @@ export class Transcript {
 
   /** Stays at the end as things grow, until the player scrolls up. */
   #followTheEnd() {
-    let lastTop = 0;
     this.#scroller.addEventListener("scroll", () => {
-      const { scrollHeight, scrollTop, clientHeight } = this.#scroller;
-      const atEnd = !this.adrift && scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
-      if (atEnd || scrollTop < lastTop) this.#following = atEnd;
-      lastTop = scrollTop;
+      // A change of size scrolls too, and says nothing of what the player wants.
+      if (this.#following && this.#end !== this.#followedEnd) return;
+      this.#following = !this.adrift && this.#end - this.#scroller.scrollTop < NEAR_END_PX;
+      this.#followedEnd = this.#end;
       this.#latest.hidden = this.#following;
     });
     const resizes = new ResizeObserver(() => this.#following && this.#toEnd());
     for (const part of [this.#scroller, this.#list, $(".after")]) resizes.observe(part);
   }
 
+  get #end() {
+    return this.#scroller.scrollHeight - this.#scroller.clientHeight;
+  }
+
   #toEnd() {
     this.#following = this.#latest.hidden = true;
-    this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#scroller.scrollTop = this.#followedEnd = this.#end;
   }
 }

@@ -23,15 +23,20 @@ function addOwnWord(input) {
 }
 
 function read() {
-  const fields = Object.fromEntries(["name", "gender", "description", "greeting"].map((name) => [name, form.elements[name].value]));
+  const fields = Object.fromEntries(
+    ["name", "gender", "description", "greeting"].map((name) => [name, form.elements[name].value]),
+  );
   for (const group of $$("[data-traits]")) fields[group.dataset.traits] = $$(":checked", group).map((box) => box.value);
-  return { ...fields, characterImageId: face.value === "own" ? null : face.value || null };
+  return face.value === "own" ? fields : { ...fields, characterImageId: face.value || null };
 }
 
 // Only changes are sent, so that what this form can't show, such as a card's exact line ends, stays as it is.
 let saved = id ? read() : {};
 const hadPicture = face.value === "own";
-const changes = () => Object.fromEntries(Object.entries(read()).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(saved[name])));
+const changes = () =>
+  Object.fromEntries(
+    Object.entries(read()).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(saved[name])),
+  );
 
 for (const input of $$(".own-word")) onEnter(input, () => addOwnWord(input));
 
@@ -41,7 +46,9 @@ $("#picture").onchange = reporting(({ target }) => {
   if (!file) return;
   checkSize(file, form.dataset.maxBytes);
   picture = file;
-  $("#own-face .avatar").replaceChildren(element("img", { className: "photo", alt: "", src: URL.createObjectURL(file) }));
+  $("#own-face .avatar").replaceChildren(
+    element("img", { className: "photo", alt: "", src: URL.createObjectURL(file) }),
+  );
   $("#own-face").hidden = false;
   face.value = "own";
 });

@@ -69,7 +69,12 @@ async function showMessages(query = { search: wanted() }) {
   if (query !== latestQuery) return;
   const list = $("#messages");
   if (!query.before) list.replaceChildren();
-  list.append(...logs.filter((row) => row.outcome === "ok").reverse().map(renderMessage));
+  list.append(
+    ...logs
+      .filter((row) => row.outcome === "ok")
+      .reverse()
+      .map(renderMessage),
+  );
   $("#no-messages").hidden = list.childElementCount > 0;
   $("#more").hidden = !hasMore;
   $("#more").onclick = reporting(() => showMessages({ ...query, before: logs[0].id }));
@@ -86,7 +91,10 @@ let typing;
 finder.oninput = () => {
   showFacts();
   clearTimeout(typing);
-  typing = setTimeout(reporting(() => showMessages()), TYPING_PAUSE_MS);
+  typing = setTimeout(
+    reporting(() => showMessages()),
+    TYPING_PAUSE_MS,
+  );
 };
 finder.form.onsubmit = (event) => event.preventDefault();
 

@@ -16,7 +16,9 @@ async function readLog(query) {
   if (!conversationId) return { logs: [] };
   if (!offTheRecord) return get(`${session()}/logs`, query);
   const remembered = await get(session());
-  return { logs: remembered.map(({ role, content }) => ({ speaker: role === "user" ? "USER" : "AI", message: content })) };
+  return {
+    logs: remembered.map(({ role, content }) => ({ speaker: role === "user" ? "USER" : "AI", message: content })),
+  };
 }
 
 const conversation = new Conversation({

@@ -5,10 +5,17 @@ const YEAR = 365 * 24 * 3600;
 const zones = $("#zone");
 const current = zones.value;
 const known = new Set([current, "UTC", ...Intl.supportedValuesOf("timeZone")]);
-zones.replaceChildren(...[...known].sort().map((zone) => new Option(zone.replaceAll("_", " "), zone, false, zone === current)));
+zones.replaceChildren(
+  ...[...known].sort().map((zone) => new Option(zone.replaceAll("_", " "), zone, false, zone === current)),
+);
 
 onSubmit($("#preferences"), async ({ nickname, language, timeZone, openers }) => {
-  const chosen = { nickname: nickname.value, language: language.value, timeZone: timeZone.value, openers: openers.checked };
+  const chosen = {
+    nickname: nickname.value,
+    language: language.value,
+    timeZone: timeZone.value,
+    openers: openers.checked,
+  };
   await api("PATCH", "players/me", chosen);
   if (chosen.language === document.documentElement.lang) toast(text("saved"));
   else location.reload();
