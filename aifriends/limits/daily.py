@@ -28,7 +28,8 @@ class DailyLimitReached(GameError):
     default_detail = _("This server has used up its AI replies for today. Please come back tomorrow.")
 
     def __init__(self) -> None:
-        self.detail = self.default_detail  # stays lazy, since an advisor doesn't know the player's language
+        # Stays lazy, since an advisor doesn't know the player's language.
+        self.detail = self.default_detail  # type: ignore[assignment]
         midnight = datetime.combine(_today() + timedelta(days=1), time(), timezone.get_default_timezone())
         self.wait = math.ceil((midnight - timezone.now()).total_seconds())
 

@@ -5,16 +5,18 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from aifriends.players import services
 from aifriends.players.models import Player, Token
+from chatmemory import rows
 
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[Player, Token]:
-        token = Token.objects.select_related("player").filter(digest=services.digest(key)).first()
-        if token is None or token.expires_at < timezone.now() or not token.player.is_active:
+        token = rows.first(Token, digest=services.digest(key))
+        player = token and rows.first(Player, pk=token.player_id, is_active=True)
+        if not (token and player) or token.expires_at < timezone.now():
             raise AuthenticationFailed(_("The token is unknown, expired or revoked."))
         if services.expiry() - token.expires_at > services.RENEW_EVERY:
             Token.objects.filter(pk=token.pk).update(expires_at=services.expiry())
-        services.record_visit(token.player)
-        return token.player, token
+        services.record_visit(player)
+        return player, token

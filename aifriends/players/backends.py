@@ -8,6 +8,7 @@ from django.views.decorators.debug import sensitive_variables
 from aifriends.limits import guesses
 from aifriends.players import usernames
 from aifriends.players.models import Player
+from chatmemory import rows
 
 
 class ThrottledBackend(ModelBackend):
@@ -19,3 +20,6 @@ class ThrottledBackend(ModelBackend):
     ) -> Player | None:
         check = partial(super().authenticate, request, username, password)
         return guesses.attempt(request, usernames.normalize(username or ""), check) if request else check()
+
+    def get_user(self, user_id: Any) -> Player | None:
+        return rows.first(Player, pk=user_id, is_active=True)

@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
-from django.utils import timezone, translation
+from django.utils import timezone
 from django.utils.cache import patch_cache_control
 
 from aifriends.players import services
@@ -19,7 +19,7 @@ def visit_middleware(get_response: View) -> View:
         timezone.deactivate()
         if settings.SESSION_COOKIE_NAME in request.COOKIES and isinstance(request.user, Player):
             services.record_visit(request.user)
-            request.LANGUAGE_CODE = translation.get_language()
+            request.LANGUAGE_CODE = request.user.language or request.LANGUAGE_CODE
             if time.time() - request.session.get("renewed", 0) > services.RENEW_EVERY.total_seconds():
                 request.session["renewed"] = int(time.time())
         response = get_response(request)

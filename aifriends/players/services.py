@@ -17,7 +17,7 @@ def create_guest(*, nickname: str = "", language: str = "", time_zone: str = "")
     """The caller has confirmed that the player is an adult."""
     id = uuid.uuid4()
     player = Player(id=id, username=GUEST_PREFIX + id.hex, is_guest=True, nickname=nickname, time_zone=time_zone)
-    player.language = language or translation.get_language()
+    player.language = language or translation.get_language() or ""
     player.set_unusable_password()
     player.save(force_insert=True)
     return player

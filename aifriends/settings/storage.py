@@ -91,7 +91,7 @@ def _sqlite(url: str, folder: Path) -> dict[str, Any]:
     # secure_delete overwrites what is deleted, so that erased text doesn't linger in free pages.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON"
     options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
-    return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
+    return {"ENGINE": "aifriends.sqlite3", "NAME": str(path), "OPTIONS": options}
 
 
 def cache(redis_url: str) -> dict[str, Any]:

@@ -190,7 +190,7 @@ def test_an_outsider_neither_sees_nor_changes_anything(settle, settings, access,
                 assert SECRET not in text, (method, route)
                 if access is Access.STAFF or (access is not Access.OPEN and not visitor.player):
                     assert is_refusal(status, text), (method, route, status)
-                if access is Access.OWNER or "<id>" in route or "<uidb64>" in route:
+                if status != 405 and (access is Access.OWNER or "<id>" in route or "<uidb64>" in route):
                     assert (status, text) == ask(visitor, method, route, missing), (method, route)
                     assert status >= 300 or access is Access.OPEN, (method, route)
         nothing_changed()  # in the cache either

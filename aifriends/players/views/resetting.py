@@ -9,7 +9,6 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods
 from kombu.exceptions import OperationalError
@@ -31,7 +30,7 @@ def ask_for_link(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             if guesses.may_mail(request, email := form.cleaned_data["email"].lower()):
-                send_reset_links.delay(_accounts_with(email), translation.get_language())
+                send_reset_links.delay(_accounts_with(email), request.LANGUAGE_CODE)
         except OperationalError:
             form.add_error(None, _("No mail can be sent right now. Please try again later."))
         else:
@@ -48,7 +47,7 @@ def _accounts_with(email: str) -> list[str]:
 
 class NewPassword(SuccessMessageMixin, PasswordResetConfirmView):  # type: ignore[type-arg]
     template_name = "account/new_password.html"
-    form_class = NewPasswordForm
+    form_class = NewPasswordForm  # type: ignore[assignment]
     success_url = reverse_lazy("sign-in")
     success_message = _("Your password is changed.")
 

@@ -49,10 +49,11 @@ def test_threads_never_get_more_than_there_is(bucket):
         assert list(pool.map(take, [fifty] * 200)).count([0]) == 50
 
 
-def test_redis_holds_only_hashes_that_expire(redis_url):
-    server = redis.from_url(redis_url)
+def test_redis_holds_only_hashes_that_expire(settings, redis_url):
+    settings.REDIS_URL, server = redis_url, redis.from_url(redis_url)
+    earlier = set(server.keys())
     take([Rate(5, 60).of("turn", "192.0.2.1", "mina")])
-    [key] = server.keys("limit:*")
+    [key] = set(server.keys()) - earlier
     assert bytes.fromhex(key.decode().removeprefix("limit:"))
     assert 0 < server.ttl(key) <= 60
 
