@@ -29,6 +29,9 @@ _PLAIN_MESSAGES = {"django.request": "request failed", "celery.app.trace": "task
 # Hexadecimal alone, so that a client can't write words into the log.
 _PROXY_ID = re.compile(rb"[0-9a-fA-F-]{16,64}")
 
+# Without an exception it would only repeat the access log, and call a starting server's 503 an error.
+logging.getLogger("django.request").addFilter(lambda record: bool(record.exc_info))
+
 
 def begin_request(headers: Iterable[tuple[bytes, bytes]]) -> None:
     """Takes the proxy's X-Request-ID, which joins its log to this one, or makes an id."""
@@ -41,10 +44,14 @@ def _begin_task(sender: Any, task_id: str, **kwargs: object) -> None:
     request_id.set(f"{sender.name.rpartition('.')[2]}-{task_id[:8]}")
 
 
+@signals.task_postrun.connect
+def _end_task(**kwargs: object) -> None:
+    request_id.set("")
+
+
 @signals.setup_logging.connect
 def _keep_our_handlers(**kwargs: object) -> None:
     """Celery sets up no logging of its own when this signal has a receiver."""
-    logging.captureWarnings(True)
 
 
 class PrivateFormatter(logging.Formatter):

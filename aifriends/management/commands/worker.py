@@ -1,3 +1,4 @@
+import logging
 from typing import Any
 
 from django.conf import settings
@@ -20,4 +21,5 @@ class Command(BaseCommand):
         require_redis()
         startup.check_configuration()
         secret_key.compare()
+        logging.captureWarnings(True)  # such as the one about running as root, which would break a JSON log
         app.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])
