@@ -8,7 +8,6 @@ from chatmemory.models import Conversation
 SUMMARY_EVERY = 30  # messages that have left the window
 FACTS_EVERY = 50  # messages
 SITTING_ENDS = timedelta(minutes=3)
-INDEX_DELAY = timedelta(seconds=5)  # quick turns are indexed together; until then the window holds them
 
 
 def left_window(last_sequence: int) -> int:
@@ -25,12 +24,13 @@ def after_append(conversation: Conversation, count: int, now: datetime) -> dict[
     if not options().long_term:
         return {}
     before = conversation.last_sequence
-    piled_up = summary_is_behind(left_window(before), before + count)
+    after, half_window = before + count, max(1, options().max_messages // 2)
 
-    def due(current: datetime | None, delay: timedelta) -> datetime:
-        return now if piled_up or (current and current <= now) else now + delay
+    def due(current: datetime | None, piled_up: bool) -> datetime:
+        return now if piled_up or (current and current <= now) else now + SITTING_ENDS
 
     return {
-        "index_at": due(conversation.index_at, INDEX_DELAY),
-        "digest_at": due(conversation.digest_at, SITTING_ENDS),
+        # Indexing in batches is cheaper, and until a message is indexed the window holds it.
+        "index_at": due(conversation.index_at, after // half_window > before // half_window),
+        "digest_at": due(conversation.digest_at, summary_is_behind(left_window(before), after)),
     }

@@ -22,9 +22,14 @@ from soulmates.turns.live import LiveTurn
 KEY = OpenApiParameter(
     "Idempotency-Key", str, OpenApiParameter.HEADER, description="A repeat with the same key gets the first one's turn."
 )
+_EVENT = {
+    "type": "object",
+    "required": ["event", "data"],
+    "properties": {"event": {"enum": ["delta", "reset", "done", "error"]}, "data": {"type": "string"}},
+}
 EVENTS = {
     (200, "text/event-stream"): OpenApiResponse(
-        str, "`delta {text}` and `reset {}`, then one `done` with the result or one `error` with the error object."
+        _EVENT, "`delta {text}` and `reset {}`, then one `done` with the result or one `error` with the error object."
     )
 }
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
