@@ -80,9 +80,8 @@ def _meanings(conversation_id: str, snapshot: Snapshot, needed: int) -> Meanings
     if not found:
         return known
     stored, vectors = zip(*found, strict=True)
-    if list(stored) != sequences[count : count + len(found)].tolist() or (
-        known and len(vectors[0]) != len(known.centre)
-    ):
-        return None  # deleted or rebuilt meanwhile
     packed = np.frombuffer(b"".join(vectors), np.int8).reshape(len(found), -1)
+    in_step = list(stored) == sequences[count : count + len(found)].tolist()
+    if not in_step or (known and packed.shape[1] != len(known.centre)):
+        return None  # deleted or rebuilt meanwhile
     return known.extended(packed) if known else Meanings.of(packed)

@@ -54,7 +54,7 @@ def entry(message: StoredMessage) -> Entry:
         len(text),
         len(terms),
         message.role == Role.USER,
-        text.rstrip().endswith("?"),
+        text.rstrip().endswith(("?", "？")),
         not grammar.TIME_WORDS.isdisjoint(split),
         not grammar.FIRST_PERSON.isdisjoint(split),
         min(255, len(_SPECIFIC.findall(text))),

@@ -57,7 +57,7 @@ def by_meaning(snapshot: Snapshot, vector: Vectors | None) -> Signals:
     own, around = padded[2:-2], [padded[:-4], padded[1:-3], padded[3:-1], padded[4:]]
     return {
         "meaning": own,
-        "meaning around": reduce(np.add, around) / 4,
+        "meaning around": reduce(np.add, around) / np.float32(4),
         "best meaning nearby": reduce(np.maximum, around, own),
     }
 

@@ -1,8 +1,10 @@
+import sys
+
 import numpy as np
 import pytest
 
 from chatmemory.conf import Options
-from chatmemory.embeddings.embedded import EmbeddedEmbedder
+from chatmemory.embeddings.embedded import EmbeddedEmbedder, start_session
 from chatmemory.errors import ModelError
 from chatmemory.llama.store import DownloadFailed
 
@@ -38,6 +40,15 @@ def test_a_vector_does_not_depend_on_the_rest_of_its_batch(embedder):
     together = embedder.embed(texts)
     np.testing.assert_allclose(together, [embedder.embed([text])[0] for text in texts], atol=0.008)
     np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
+
+
+def test_telemetry_is_off_before_the_runtime_is_imported(tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("import os\nraise ImportError(os.environ.get('ORT_DISABLE_TELEMETRY'))")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    with pytest.raises(ImportError, match=r"^1$"):
+        start_session(b"")
 
 
 def test_an_unknown_model_is_refused_by_name():
