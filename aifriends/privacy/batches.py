@@ -1,14 +1,14 @@
 """Reads and deletes any number of rows in little memory, leaving the database to others in between."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from chatlog.models import Conversation
+from chatmemory.batches import giving_way
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -29,15 +29,6 @@ def pages(rows: "QuerySet[Any, Row]", key: str, size: int) -> Iterator[list[Row]
         yield page
         if len(page) < size:
             return
-
-
-@contextmanager
-def giving_way() -> Iterator[None]:
-    """SQLite has one writer at a time and no queue, so back-to-back transactions would shut players out."""
-    start = time.monotonic()
-    yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min(time.monotonic() - start, 0.11))  # a waiting writer looks again within 0.1 s
 
 
 @contextmanager
