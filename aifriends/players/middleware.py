@@ -2,10 +2,15 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.db import IntegrityError
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.cache import patch_cache_control
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
 
+from aifriends.api.envelope import failure
 from aifriends.players import services
 from aifriends.players.models import Player
 
@@ -28,3 +33,16 @@ def visit_middleware(get_response: View) -> View:
         return response
 
     return middleware
+
+
+class VanishedPlayerMiddleware(MiddlewareMixin):
+    """A write fails on its foreign key if its player was erased, or joined an account, while the request ran."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        player = request.user if isinstance(error, IntegrityError) else None
+        if not isinstance(player, Player) or Player.objects.filter(pk=player.pk).exists():
+            return None
+        if not request.path.startswith("/api/"):
+            return redirect("landing")
+        answer = failure(401, "AUTHENTICATION_FAILED", _("The token is unknown, expired or revoked."))
+        return JsonResponse(answer, status=401, headers={"WWW-Authenticate": "Bearer"})

@@ -40,6 +40,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "aifriends.players.middleware.visit_middleware",
+    "aifriends.players.middleware.VanishedPlayerMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "aifriends.limits.throttling.PageLimitsMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -11,7 +11,7 @@ from chatlog.models import Conversation
 from soulmates.turns import offrecord
 from tests.aifriends.players.visitors import account, ask_api, browser, faults, guest, sign_in, who
 from tests.fakes.model_server import Reply
-from tests.players import data, error, until
+from tests.players import PERSONA, data, error, until
 
 
 def test_a_guest_brings_soulmates_quick_chats_and_reports(player):
@@ -47,6 +47,13 @@ def test_a_turn_that_is_running_lands_in_the_account(player, model):
     player.http.headers["Authorization"] = "Bearer " + services.issue_token(owner)
     assert player.log() == ["hello", "Still here."]
     assert list(Player.objects.all()) == [owner]
+
+
+def test_a_write_that_comes_just_too_late_is_refused_as_signed_out(player, monkeypatch):
+    owner = account()
+    monkeypatch.setattr(services, "record_visit", lambda guest: accounts.adopt(owner, guest))
+    error(player.http.post("/api/soulmates", json=PERSONA), 401)
+    assert owner.soulmates.count() == 1
 
 
 def test_every_table_that_points_at_a_player_is_moved_or_dropped_on_purpose():
