@@ -1,22 +1,25 @@
+import tomllib
+from pathlib import Path
 from typing import Any
 
 from django import template
-from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from soulmates import relationship
 from soulmates.cast import CAST
 from soulmates.models import Soulmate
 from soulmates.pages.particles import with_name
 
+ICONS = tomllib.loads(Path(__file__).with_name("icons.toml").read_text(encoding="utf-8"))
+
 register = template.Library()
 
 
 @register.simple_tag
 def icon(name: str) -> str:
-    sprite = static("soulmates/icons.svg")
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name)
+    return format_html('<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">{}</svg>', mark_safe(ICONS[name]))
 
 
 @register.filter

@@ -1,6 +1,5 @@
 from datetime import timedelta
 
-import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -131,9 +130,11 @@ def test_the_helpline_shows_when_the_model_fails_and_stays_in_the_log(visitor, m
     visitor.send("I want to kill myself")
     expect(visitor.link("Call 988")).to_be_in_viewport()
     expect(visitor.link("Call 988")).to_have_attribute("href", "tel:988")
+    assert visitor.page.locator(".figure img").get_attribute("src").endswith("/neutral.svg")
     visitor.check_page()
     visitor.press("Try again")
     expect(visitor.page.locator(".messages .helpline")).to_be_in_viewport()
+    expect(visitor.page.locator(".milestone")).to_have_count(0)
 
     visitor.say("Write to me at someone@example.com")
     visitor.page.reload()
@@ -141,15 +142,14 @@ def test_the_helpline_shows_when_the_model_fails_and_stays_in_the_log(visitor, m
     expect(visitor.page.locator(".messages .helpline")).to_contain_text("988")
 
 
-@pytest.mark.parametrize("size", ["phone"])
-def test_the_chat_page_is_light_however_long_the_log(visitor, monkeypatch):
+def test_the_chat_page_is_light_however_long_the_log(new_visitor, monkeypatch):
     monkeypatch.setattr(get_provider(), "demo", True)
-    visitor.meet()
+    first = new_visitor().meet()
     fill_log(500)
+    visitor = new_visitor(storage_state=first.context.storage_state())  # with nothing cached
     bodies = []
-    visitor.context.route("**/*", lambda route: route.continue_())  # turns the cache off
     visitor.page.on("response", lambda response: response.request.resource_type == "image" or bodies.append(response))
-    visitor.page.reload()
+    visitor.page.goto(first.page.url)
     expect(visitor.bubbles).to_have_count(30)
     visitor.sees("A small demo model is answering")
     assert 20_000 < sum(len(response.body()) for response in bodies) < 150_000

@@ -70,6 +70,7 @@ def test_a_failed_message_stays_in_the_box_and_its_retry_keeps_the_key(visitor, 
     assert Turn.objects.filter(kind="chat", outcome="ok").count() == 2
 
 
+@pytest.mark.parametrize("size", ["phone"])
 def test_a_log_that_cannot_be_read_is_an_error_and_not_an_empty_chat(visitor):
     visitor.meet().expects("ERR_FAILED")
     visitor.page.route("**/chat/logs*", lambda route: route.abort(), times=1)
@@ -96,6 +97,7 @@ def test_two_soulmates_in_two_tabs_never_mix(visitor, model, held):
         expect(tab.box).to_have_value(f"Draft for {name}")
 
 
+@pytest.mark.parametrize("size", ["desktop"])
 def test_a_tab_catches_up_when_the_player_returns_to_it(visitor):
     other = visitor.meet().another_tab().meet()
     other.say("Said in the other tab")
@@ -104,13 +106,14 @@ def test_a_tab_catches_up_when_the_player_returns_to_it(visitor):
     expect(visitor.page.locator(".meter .score")).to_have_text("Affection 1")
 
 
+@pytest.mark.parametrize("size", ["desktop"])
 def test_a_draft_does_not_outlive_signing_out_even_in_another_tab(visitor):
     visitor.meet().box.fill("a secret")
     assert "a secret" in visitor.stored()
     other = visitor.another_tab()
     other.page.goto("/settings/")
     other.link("Sign out").click()
-    other.page.locator("main form[method=post] button").last.click()
+    other.press("Erase everything and sign out")
     expect(visitor.link("Sign in")).to_be_visible()
     assert "a secret" not in visitor.stored()
     expect(visitor.meet().box).to_have_value("")

@@ -20,6 +20,7 @@ def test_the_memory_book_and_summary_can_be_read_and_corrected(visitor, model):
     facts = page.locator("#facts li")
     expect(facts).to_contain_text(["My cat is called Biscuit"])
 
+    visitor.expects("status of 400")
     page.get_by_label("A new fact").fill("x" * 1001)
     visitor.press("Add")
     visitor.sees("1000")

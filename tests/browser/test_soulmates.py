@@ -4,11 +4,12 @@ import io
 import json
 from pathlib import Path
 
+from django.core.cache import cache
 from PIL import Image
 from playwright.sync_api import expect
 
 from aifriends.players.models import Player
-from soulmates import services
+from soulmates import histories, services
 from soulmates.models import Soulmate
 from tests.players import history
 
@@ -74,9 +75,15 @@ def test_cards_and_histories_go_in_and_out(visitor, tmp_path):
 
     visitor.press("Menu")
     visitor.link("Import and export").click()
-    for outcome in ("Messages imported: 2", "already holds every message"):
-        chooser.set_input_files(file("chat.jsonl", history("Old question", "> Old answer")))
-        visitor.sees(outcome)
+    chat, uploads = file("chat.jsonl", history("Old question", "> Old answer")), []
+    page.route("**/chat/import", lambda route: uploads.append(route), times=1)  # holds the upload back
+    cache.set(histories.progress_key(Soulmate.objects.get(name="Ari").conversation_id), {"done": 500, "total": 2000})
+    chooser.set_input_files(chat)
+    visitor.sees("Storing messages: 500 of 2,000")
+    uploads[0].continue_()
+    visitor.sees("Messages imported: 2")
+    chooser.set_input_files(chat)
+    visitor.sees("already holds every message")
     for link, expected in (("JSON V2", '"chara_card_v2"'), ("JSONL", "Old answer")):
         with page.expect_download() as download:
             visitor.link(link).click()

@@ -32,9 +32,10 @@ export function claimStorage() {
     if (player) storage.setItem(OWNER, player);
     else storage.removeItem(OWNER);
   });
-  addEventListener("storage", ({ key, newValue }) => {
-    if (player && key === OWNER && newValue !== player) location.reload();
-  });
+  // Tabs that still show the last player's pages leave them.
+  const tabs = new BroadcastChannel(OWNER);
+  tabs.onmessage = ({ data }) => player && data !== player && location.reload();
+  tabs.postMessage(player);
 }
 
 export function loadDraft(name) {

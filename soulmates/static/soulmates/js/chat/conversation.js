@@ -1,7 +1,7 @@
 // Plays turns, for a soulmate and for quick chat alike, and keeps the page in step with the log.
 import { $, element, fill, slot, text, toast } from "../dom.js";
 import { Composer } from "./composer.js";
-import { notices, showPartial, signed } from "./message.js";
+import { express, notices, showPartial, showsHelpline, signed } from "./message.js";
 import { pause, streamReply } from "./stream.js";
 import { Transcript } from "./transcript.js";
 
@@ -175,6 +175,7 @@ export class Conversation {
     problem.hidden = !error;
     fill(problem, { message: error?.message ?? "" });
     slot("notices", problem).replaceChildren(...notices(error?.notices ?? []));
+    if (error && showsHelpline(error)) express($(".scene"), "neutral");
     $(".note button", problem).onclick = () => (this.busy && this.#loaded) || retry();
   }
 

@@ -16,6 +16,7 @@ export function express(root, emotion) {
   if (drawing && emotion) drawing.src = new URL(`${emotion}.svg`, drawing.src);
 }
 
+export const showsHelpline = ({ notices = [] }) => notices.some(({ kind }) => kind === "crisis");
 export const signed = (number) => (number > 0 ? `+${number}` : `−${-number}`);
 export const notices = (list) =>
   list.map(({ kind, text }) => stamp(kind === "crisis" ? "helpline" : "notice", { text }));

@@ -2,7 +2,7 @@ import { api, get } from "../api.js";
 import { Conversation } from "../chat/conversation.js";
 import { lastTurnTools, offerLastTurn } from "../chat/last-turn.js";
 import { messageMenu } from "../chat/message-menu.js";
-import { express } from "../chat/message.js";
+import { express, showsHelpline } from "../chat/message.js";
 import { milestones, showAffection } from "../chat/meter.js";
 import { memoryActions } from "../chat/recollection.js";
 import { searchDialog } from "../chat/search.js";
@@ -19,7 +19,7 @@ const conversation = new Conversation({
   sending: (userMessage) => ({ path: "chat/stream", body: { soulmateId, userMessage } }),
   pickingUp: (turnId) => ({ method: "GET", path: `${path}/turns/${turnId}/stream` }),
   onTurn(turn, reply) {
-    const reached = milestones(turn);
+    const reached = showsHelpline(turn) ? [] : milestones(turn); // no fanfare at such a moment
     reply.append(...reached);
     showAffection(turn);
     return reached.map((milestone) => milestone.textContent);
