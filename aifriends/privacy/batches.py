@@ -39,9 +39,9 @@ def short_transaction(conversation_ids: Sequence[Any] = ()) -> Iterator[None]:
         yield
 
 
-def delete(rows: QuerySet[Any], conversation_ids: Sequence[Any] = ()) -> Iterator[int]:
+def delete(rows: QuerySet[Any]) -> Iterator[int]:
     """Yields the size of each batch once it is committed."""
     while ids := list(rows.order_by().values_list("pk", flat=True)[:ROWS]):
-        with short_transaction(conversation_ids):
+        with short_transaction():
             rows.filter(pk__in=ids).only("pk").delete()
         yield len(ids)

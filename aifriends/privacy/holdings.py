@@ -49,21 +49,25 @@ class ConversationTable(Holding[Ids]):
         return self.model._default_manager.filter(**{f"{self.link}__in": ids})
 
     def export(self, owner: Ids) -> Iterator[list[Row]]:
-        return self._read(owner)
+        return self._read(owner, _columns(self.model, self.omit), self.page_size)
 
-    def _read(self, owner: Ids) -> Iterator[list[Row]]:
-        """Short conversations share a query, and a long one is read by itself, along its index."""
-        rows = self.rows(owner).values(*_columns(self.model, self.omit))
+    def erase(self, owner: Ids) -> Iterator[object]:
+        """Moves along the index, or for each batch MySQL would wade through the rows that it has yet to purge."""
+        for page in filter(None, self._read(owner, ["pk", self.order], batches.ROWS)):
+            with batches.short_transaction(owner):
+                self.model._default_manager.filter(pk__in=[row["pk"] for row in page]).only("pk").delete()
+            yield None
+
+    def _read(self, owner: Ids, columns: list[str], size: int) -> Iterator[list[Row]]:
+        """Short conversations share a query, and a long one is read by itself."""
+        rows = self.rows(owner).values(*columns)
         if len(owner) == 1:
-            yield from batches.pages(rows, self.order, self.page_size)
-        elif self.rows(owner)[: self.page_size + 1].count() <= self.page_size:
+            yield from batches.pages(rows, self.order, size)
+        elif self.rows(owner)[: size + 1].count() <= size:
             yield list(rows.order_by(self.link, self.order))
         else:
             for half in batches.chunks(owner, (len(owner) + 1) // 2):
-                yield from self._read(half)
-
-    def erase(self, owner: Ids) -> Iterator[object]:
-        return batches.delete(self.rows(owner), owner)
+                yield from self._read(half, columns, size)
 
 
 class Portraits(ConversationTable):

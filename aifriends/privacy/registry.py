@@ -18,8 +18,8 @@ from soulmates.models import ImportedCard, Portrait, Soulmate
 OF_CONVERSATIONS: list[Holding[Ids]] = [
     ConversationTable(memory.StoredMessage, "memory", order="sequence"),
     # Hashes and vectors, computed from the messages above.
-    ConversationTable(memory.MessageWords),
-    ConversationTable(memory.MessageVector),
+    ConversationTable(memory.MessageWords, order="sequence"),
+    ConversationTable(memory.MessageVector, order="sequence"),
     holdings.MemoryBook(memory.Fact, "facts"),
     holdings.MemoryBook(memory.Summary, "summaries"),
     holdings.MemoryRoots(memory.Conversation, "memoryStates", link="id"),

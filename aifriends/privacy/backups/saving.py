@@ -16,7 +16,7 @@ from soulmates.models import ImportedCard, Portrait
 PAGE_ROWS = 1000
 LARGE_ROWS = (ImportedCard, Portrait)  # megabytes each
 SNAPSHOT = {
-    "sqlite": ["BEGIN DEFERRED"],  # `atomic` would take the write lock
+    "sqlite": ["SAVEPOINT snapshot"],  # a transaction that, unlike BEGIN here, keeps no writer waiting
     "mysql": ["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"],
 }
 
