@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from chatlog.models import ChatLog, Turn
 
@@ -14,16 +14,18 @@ def shown_turns(conversation_id: UUID) -> QuerySet[Turn]:
     return Turn.objects.filter(conversation_id=conversation_id, outcome__in=Turn.SHOWN, undone=False).order_by("pk")
 
 
-def shown_logs(conversation_id: UUID) -> QuerySet[ChatLog]:
-    rows = ChatLog.objects.filter(conversation_id=conversation_id, turn__outcome__in=Turn.SHOWN, turn__undone=False)
-    return rows.order_by("pk")
+def shown_logs(conversation_id: UUID, **of_turn: object) -> QuerySet[ChatLog]:
+    # A scalar subquery, because given a join MySQL scans every turn and sorts, instead of walking the index.
+    turn = Turn.objects.filter(pk=OuterRef("turn_id"), undone=False, **of_turn)
+    rows = ChatLog.objects.filter(conversation_id=conversation_id).alias(outcome=Subquery(turn.values("outcome")))
+    return rows.filter(outcome__in=Turn.SHOWN).order_by("pk")
 
 
 def page(
     conversation_id: UUID, *, size: int = 50, before: int | None = None, after: int | None = None, search: str = ""
 ) -> tuple[list[ChatLog], bool]:
     """The newest `size` rows, or with `after` the next ones, oldest first; and whether more lie beyond them."""
-    rows = shown_logs(conversation_id).select_related("turn")
+    rows = shown_logs(conversation_id).prefetch_related("turn")
     if search:
         rows = rows.filter(message__icontains=search)
     if before is not None:

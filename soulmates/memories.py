@@ -106,4 +106,4 @@ def given(turn: Turn) -> Given:
 
 
 def _memorable(conversation_id: UUID) -> QuerySet[ChatLog]:
-    return reading.shown_logs(conversation_id).filter(turn__outcome=Turn.Outcome.OK, turn__forgotten=False)
+    return reading.shown_logs(conversation_id, outcome=Turn.Outcome.OK, forgotten=False)
