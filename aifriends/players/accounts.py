@@ -4,13 +4,15 @@ Each write names its columns: saving a whole player could bring back one who was
 """
 
 from django.contrib.auth.hashers import make_password
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 
 from aifriends.players import services, usernames
 from aifriends.players.models import Player
 from aifriends.privacy import erasure, ledger
 from soulmates.turns import offrecord
+
+MYSQL_DEADLOCK = 1213
 
 
 class Closed(Exception):
@@ -27,9 +29,20 @@ def sign_up(guest: Player | None, *, username: str, password: str, email: str = 
         return Player.objects.get(pk=player.pk)
 
 
-@transaction.atomic
 def adopt(account: Player, guest: Player) -> None:
     """Gives the account all that the guest has, and ends the guest. A running turn lands in the account."""
+    # A conversation that starts during the move is locked out of order, which MySQL may end as a deadlock.
+    for tries_left in reversed(range(3)):
+        try:
+            _move(guest, account)
+            return
+        except OperationalError as error:
+            if not (tries_left and error.args[0] == MYSQL_DEADLOCK):
+                raise
+
+
+@transaction.atomic
+def _move(guest: Player, account: Player) -> None:
     # Conversations before players, in the order in which a turn's commit and an erasure lock them.
     list(guest.conversations.select_for_update().order_by("pk").values_list("pk"))
     both = Player.objects.select_for_update().filter(pk__in=[account.pk, guest.pk], is_active=True).order_by("pk")

@@ -2,6 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import OperationalError
 
 from aifriends.players import accounts, services
 from aifriends.players.models import Player
@@ -76,6 +77,18 @@ def test_a_move_that_fails_halfway_leaves_the_guest_whole(db, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         sign_in(client)
     assert (who(client), was.soulmates.count(), was.conversations.count()) == (was.pk, 1, 1)
+
+
+def test_a_move_that_loses_a_deadlock_starts_again(db, monkeypatch):
+    owner, failures = account(), [OperationalError(1213, "Deadlock found")]
+
+    def bury(*arguments):
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(ledger, "bury", bury)
+    sign_in(client := browser(guest()))
+    assert (who(client), owner.soulmates.count(), failures) == (owner.pk, 1, [])
 
 
 def test_nothing_moves_without_the_password_or_between_accounts(db):
