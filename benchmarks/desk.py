@@ -34,6 +34,11 @@ class Site:
     longest: tuple[int, int]
 
 
+def clock() -> float:
+    """SQLite works inside this process, so its CPU time is the whole cost, whatever else the machine is doing."""
+    return time.perf_counter() if os.environ["DATABASE_URL"] else time.process_time()
+
+
 def use(database: str) -> None:
     from django.db import connection
 
@@ -52,13 +57,11 @@ def build(database: str, rows: int) -> Site:
 
     connection.settings_dict["TEST"]["NAME"] = database
     connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
-    start = time.monotonic()
+    start = clock()
     synthetic.generate(rows, 90)
-    generated = time.monotonic()
+    generated = clock()
     statistics.roll_up()
-    print(
-        f"{rows:,} log rows: generated in {generated - start:.1f} s, rolled up in {time.monotonic() - generated:.1f} s"
-    )
+    print(f"{rows:,} log rows: generated in {generated - start:.1f} s, rolled up in {clock() - generated:.1f} s")
 
     client, staff = Client(SERVER_NAME="localhost"), Player.objects.create_superuser("benchmark", language="en")
     client.force_login(staff)
@@ -76,7 +79,7 @@ def pages(client, longest, second, unopened) -> dict:
     from soulmates import memories
 
     chat, player = f"/admin/chatlog/conversation/{longest.pk}/", f"/admin/players/player/{longest.player_id}/"
-    memories.rebuild(longest.pk)
+    memories.remember(longest.memory_id, list(longest.logs.order_by("-pk")[:100])[::-1])
     ordinary = f"/admin/chatlog/conversation/{second.pk}/"
     for each in (chat, ordinary):
         client.post(each + "reason/", {"reason": "fault"})
@@ -109,7 +112,7 @@ def pages(client, longest, second, unopened) -> dict:
     }
     posts = {
         "search by id": ("/admin/search/", {"q": str(longest.player_id)}),
-        "search by a common name": ("/admin/search/", {"q": "Synthetic 1"}),
+        "search by a common name": ("/admin/search/", {"q": "Synthetic"}),
         "search, no match": ("/admin/search/", {"q": str(uuid.uuid4())}),
         "transcript, absent date": (ordinary + "filter/", {"since": "2000-01-01", "until": "2000-01-01"}),
         "transcript, absent text": (ordinary + "filter/", {"text": "zebra"}),
@@ -124,10 +127,10 @@ def milliseconds(site: Site, name: str) -> float:
     path, form = site.pages[name]
     use(site.database)
     site.client.get("/admin/login/")  # opens the connection
-    start = time.perf_counter()
+    start = clock()
     response = site.client.post(path, form, follow=True) if form else site.client.get(path)
     assert response.status_code == 200, name
-    return (time.perf_counter() - start) * 1000
+    return (clock() - start) * 1000
 
 
 def compare(small: Site, large: Site) -> float:

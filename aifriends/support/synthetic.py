@@ -56,7 +56,7 @@ def generate(rows: int, days: int) -> int:
         Report(turn_id=pk, created_at=at, reason=dice.choice(Report.Complaint.values))
         for pk, at in shown.values_list("pk", "created_at")
     )
-    Soulmate.objects.bulk_create(_soulmate(each, n, played[each]) for n, each in enumerate(conversations))
+    Soulmate.objects.bulk_create(_soulmate(each, played[each]) for each in conversations)
     Conversation.objects.bulk_update(conversations, ["last_active_at"], batch_size=100)
     # Memory starts out as after a cleanup, so no worker sets about indexing it all. A rebuild fills it.
     MemoryState.objects.bulk_create(MemoryState(pk=str(c.pk), is_empty=True, expired_at=end) for c in conversations)
@@ -73,9 +73,9 @@ def _conversations(count: int, start: datetime) -> list[Conversation]:
     return conversations
 
 
-def _soulmate(conversation: Conversation, number: int, turns: int) -> Soulmate:
+def _soulmate(conversation: Conversation, turns: int) -> Soulmate:
     dates = {"created_at": conversation.created_at, "last_talked_at": conversation.last_active_at}
-    fields = {"name": f"Synthetic {number % 6 + 1}", "gender": Soulmate.Gender.OTHER, "turn_count": turns}
+    fields = {"name": "Synthetic", "gender": Soulmate.Gender.OTHER, "turn_count": turns}
     return Soulmate(player=conversation.player, conversation=conversation, **dates, **fields)
 
 
