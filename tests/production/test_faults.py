@@ -126,7 +126,8 @@ def test_the_work_of_a_killed_worker_is_taken_up_again(cluster, witness):
     witness.check(receipt)
     until(lambda: (memory := reader.memory())["summary"] and not memory["indexing"], 90)
     assert len(reader.log()) == 82
-    entries = [json.loads(line) for program in (cluster.worker, cluster.beat) for line in program.output.splitlines()]
+    lines = (cluster.worker.output + cluster.beat.output).splitlines()
+    entries = [json.loads(line) for line in lines if line and "Warm shutdown" not in line]  # that one is on stdout
     assert any(entry["request"].startswith("digest_due-") for entry in entries)
     assert "secret diary" not in cluster.worker.output
 

@@ -1,10 +1,12 @@
 """`serve --workers N`."""
 
+import shutil
 import signal
 import socket
 
 import psutil
 
+from aifriends.metrics import sharing
 from tests.players import data, until
 from tests.production.cluster import paused, scrape
 from tests.production.witness import Witness, in_mid_reply
@@ -47,5 +49,7 @@ def test_workers_share_their_counts_replace_their_dead_and_drain(cluster, witnes
 
 def test_workers_end_with_a_killed_supervisor(cluster):
     web = cluster.machine("orphans").serve("--workers", "2", "--no-migrate")
+    counts = workers(web)[0].environ()[sharing.VARIABLE]
     web.kill()
     until(lambda: is_refused(web.port), 90)
+    shutil.rmtree(counts)  # which the supervisor had no chance to do
