@@ -17,6 +17,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import TypeVar
 
 import django
 import numpy as np
@@ -34,6 +35,7 @@ from chatmemory.messages import Message, Role
 WINDOWS = (3, 10, 20, 30)
 QUERIES = 200
 
+T = TypeVar("T")
 Method = Callable[[str], Awaitable[list[Message]]]
 
 
@@ -46,10 +48,10 @@ class Stored:
 
         self.id, self.names, self.repository = uuid.uuid4().hex, history.names, DatabaseRepository()
         self.repository.append(self.id, history.messages)
-        started = time.perf_counter()
+        started = time.process_time()
         while recall.index(self.id):
             pass
-        self.seconds_to_index = time.perf_counter() - started
+        self.seconds_to_index = time.process_time() - started
         self.messages = self.repository.last(self.id, len(history.messages))
         self.window = self.messages[-options().max_messages :]
 
@@ -83,59 +85,72 @@ class Stored:
         return {"vector top-k": nearest}
 
 
-async def timed(method: Callable[[str], Awaitable[object]], text: str) -> tuple[object, float]:
-    if embedder := get_embedder():
-        embedder.forget_recent()
-    started = time.perf_counter()
-    return await method(text), (time.perf_counter() - started) * 1000
+class Timings:
+    HEADING = f"{'CPU ms':>9}{'p50 ms':>9}{'p95 ms':>9}"
+
+    def __init__(self) -> None:
+        self.cpu: list[float] = []
+        self.wall: list[float] = []
+
+    async def run(self, method: Callable[[str], Awaitable[T]], text: str) -> T:
+        if embedder := get_embedder():
+            embedder.forget_recent()
+        cpu, wall = time.process_time(), time.perf_counter()
+        result = await method(text)
+        self.wall.append((time.perf_counter() - wall) * 1000)
+        self.cpu.append((time.process_time() - cpu) * 1000)
+        return result
+
+    @property
+    def p95(self) -> float:
+        return float(np.percentile(self.wall, 95))
+
+    def __str__(self) -> str:
+        return f"{np.mean(self.cpu):>9.1f}{np.median(self.wall):>9.1f}{self.p95:>9.1f}"
 
 
 def measure_recall(histories: list[History]) -> None:
     found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    times: dict[str, list[float]] = defaultdict(list)
+    times: dict[str, Timings] = defaultdict(Timings)
 
     async def ask(history: History, name: str, method: Method) -> None:
         for question in history.questions:
-            messages, milliseconds = await timed(method, question.text)
+            messages = await times[name].run(method, question.text)
             hits = question.evidence.intersection(message.sequence for message in messages)
             found[name][question.kind].append(len(hits) / len(question.evidence))
-            times[name].append(milliseconds)
 
     for history in histories:
         stored = Stored(history)
         methods = {f"window of {size}": stored.last(size) for size in WINDOWS} | stored.top_k()
         for name, method in (methods | {"product": stored.product}).items():
             asyncio.run(ask(history, name, method))
-    print(f"{len(times['product'])} questions, {options().recall_budget_chars} characters")
-    print(f"{'':<14}{''.join(f'{kind:>10}' for kind in found['product'])}{'p50 ms':>9}{'p95 ms':>9}")
+    print(f"{len(times['product'].wall)} questions, {options().recall_budget_chars} characters")
+    print(f"{'':<14}{''.join(f'{kind:>10}' for kind in found['product'])}{Timings.HEADING}")
     for name, kinds in found.items():
-        median, slow = np.percentile(times[name], [50, 95])
-        print(f"{name:<14}{''.join(f'{np.mean(hits):>10.1%}' for hits in kinds.values())}{median:>9.1f}{slow:>9.1f}")
+        print(f"{name:<14}{''.join(f'{np.mean(hits):>10.1%}' for hits in kinds.values())}{times[name]}")
 
 
 def measure_latency(sizes: list[int]) -> None:
     dice, embedder = random.Random(1), get_embedder()
-    times: dict[str, list[float]] = defaultdict(list)
+    times: dict[str, Timings] = defaultdict(Timings)
     methods = {"embedding alone": embedder.embed_live} if embedder else {}
     for size in sizes:
         lines = chat_lines(size)
         stored = Stored(History([Message(Role.ASSISTANT if n % 2 else Role.USER, lines[n]) for n in range(size)], []))
-        cold = asyncio.run(timed(stored.product, sentence(dice)))[1]
-        print(f"{size:,} messages: indexed in {stored.seconds_to_index:.1f} s, first recall in {cold:.0f} ms")
+        asyncio.run(times[f"first at {size:,}"].run(stored.product, sentence(dice)))
+        print(f"{size:,} messages took {stored.seconds_to_index:.1f} CPU seconds to index")
         methods[f"recall at {size:,}"] = stored.product
 
     async def alternate() -> None:
         for _ in range(QUERIES):
             text = sentence(dice)
             for name, method in methods.items():
-                times[name].append((await timed(method, text))[1])
+                await times[name].run(method, text)
 
     asyncio.run(alternate())
-    print(f"{'':<20}{'p50 ms':>9}{'p95 ms':>9}{'p95 ratio':>11}")
-    first = np.percentile(next(iter(times.values())), 95)
-    for name, values in times.items():
-        median, slow = np.percentile(values, [50, 95])
-        print(f"{name:<20}{median:>9.1f}{slow:>9.1f}{slow / first:>11.2f}")
+    print(f"{'':<20}{Timings.HEADING}{'p95 ratio':>11}")
+    for name, timings in times.items():
+        print(f"{name:<20}{timings}{timings.p95 / times[next(iter(methods))].p95:>11.2f}")
 
 
 def set_up(folder: str, budget: int) -> None:
