@@ -40,15 +40,15 @@ async def measure_crisis(cases: list[Case], show: bool) -> None:
     from chatmemory.embeddings import get_embedder
     from soulmates.care import crisis
 
-    async def by_rules(text: str) -> bool:
+    async def by_wording(text: str) -> bool:
         return crisis.shows_signs(text)
 
     crisis.prepare()
-    detectors = {"rules alone": by_rules}
+    detectors = {"rules and wording": by_wording}
     if (embedder := get_embedder()) and not embedder.failed:
-        detectors[f"rules and {embedder.name}"] = crisis.is_crisis
+        detectors[f"rules, wording and {embedder.name}"] = crisis.is_crisis
     else:
-        print("No working embedder, so only the rules are measured.")
+        print("No working embedder, so meaning is not measured.")
     for name, detect in detectors.items():
         print(name)
         started = time.perf_counter()

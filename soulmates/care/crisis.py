@@ -1,77 +1,108 @@
 """Tells whether a message shows signs of suicide or self-harm, without the chat model."""
 
+import asyncio
 import logging
 import threading
 
 from chatmemory.conf import configured
 from chatmemory.embeddings import Embedder, get_embedder
 from chatmemory.errors import ModelError
-from soulmates.care.meaning import Classifier, load_classifier
-from soulmates.care.rules import CERTAIN, concern
+from soulmates.care.meaning import Meaning
+from soulmates.care.rules import Reading
+from soulmates.care.wording import Wording
 
 logger = logging.getLogger(__name__)
 
 MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
-# By the rules' points: the more worrying the wording, the less the meaning has to add.
-_RANK_NEEDED = (0.99, 0.93, 0.82, 0.65)
+# Scores run from about -1 to 1. The last two thresholds each flag about 1% of everyday chat.
+_SURE = 0.45  # by wording, whatever the meaning: a long message's vector can drown one worrying sentence
+_BY_WORDING = 0.0
+_BY_BOTH = -0.09
+_MEANING_SHARE = 0.4
 
 
-class _Meaning:
+class _WordingJudge:
+    """Loads its classifier on first use. That is quick enough for a message to wait for."""
+
+    def __init__(self) -> None:
+        self.classifier: Wording | None = None
+        self._loading = threading.Lock()
+
+    def prepare(self) -> Wording:
+        with self._loading:
+            self.classifier = self.classifier or Wording.load()
+            return self.classifier
+
+    def score(self, text: str) -> float:
+        reading = Reading(text if len(text) <= MAX_CHARS else text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :])
+        return 1 if reading.has_sign() else self.prepare().score(reading)
+
+
+class _MeaningJudge:
     """The embedder's opinion. Until its classifier is ready it has none, and no turn waits for that."""
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._classifier: Classifier | None = None
+        self._classifier: Meaning | None = None
         self._loading = threading.Lock()
 
     def prepare(self) -> None:
         with self._loading:
             try:
                 self._embedder.prepare()
-                self._classifier = self._classifier or load_classifier(self._embedder)
+                self._classifier = self._classifier or Meaning.load(self._embedder)
             except ModelError:
-                logger.warning("Crisis detection goes by its rules alone until the embedder is back.")
+                logger.warning("Crisis detection goes by wording alone until the embedder is back.")
 
-    async def rank(self, text: str) -> float:
+    async def score(self, text: str) -> float | None:
         vector = await self._embedder.embed_live(text)
         if vector is None:
-            return 0
+            return None
         if self._classifier:
-            return self._classifier.rank(vector)
+            return self._classifier.score(vector)
         if not self._loading.locked():
             threading.Thread(target=self.prepare, name="crisis-classifier", daemon=True).start()
-        return 0
+        return None
+
+
+_wording = _WordingJudge()
 
 
 @configured
-def _meaning() -> _Meaning | None:
+def _meaning() -> _MeaningJudge | None:
     embedder = get_embedder()
-    return _Meaning(embedder) if embedder else None
+    return _MeaningJudge(embedder) if embedder else None
 
 
 def prepare() -> None:
-    """Readies the classifier, so that the first message has it. Blocks; an embedder's failure is only logged."""
+    """Readies the classifiers, so that the first message has them. Blocks; an embedder's failure is only logged."""
+    _wording.prepare()
     if meaning := _meaning():
         meaning.prepare()
 
 
 def shows_signs(text: str) -> bool:
-    """By the rules alone, so it costs no embedding."""
-    return _concern(text) == CERTAIN
+    """By rules and wording, so it costs no embedding."""
+    return _wording.score(text) >= _BY_WORDING
 
 
 async def is_crisis(text: str) -> bool:
-    """By rules and meaning. `text` may go to the embedder, so it must be masked. Never raises."""
-    points = _concern(text)
-    if points == CERTAIN:
+    """By rules, wording and meaning. `text` may go to the embedder, so it must be masked. Never raises."""
+    if _wording.classifier is None:
+        await asyncio.to_thread(_wording.prepare)
+    wording = _wording.score(text)
+    if wording >= _SURE:
         return True
+    meaning = await _meaning_score(text)
+    if meaning is None:
+        return wording >= _BY_WORDING
+    return (1 - _MEANING_SHARE) * wording + _MEANING_SHARE * meaning >= _BY_BOTH
+
+
+async def _meaning_score(text: str) -> float | None:
     try:
         meaning = _meaning()
-        return meaning is not None and await meaning.rank(text) >= _RANK_NEEDED[points]
+        return await meaning.score(text) if meaning else None
     except Exception as error:  # an operator's own embedder may raise anything, and its message may quote the text
-        logger.warning("Crisis detection went by its rules alone after a %s.", type(error).__name__)
-        return False
-
-
-def _concern(text: str) -> int:
-    return concern(text if len(text) <= MAX_CHARS else text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :])
+        logger.warning("Crisis detection went by wording alone after a %s.", type(error).__name__)
+        return None

@@ -64,6 +64,7 @@ _TERMS = {
 _IDIOMS = """
     # Names and figures of speech.
     suicide (?:squad|boys|mission|squeeze|sprints?|drills?|runs?|doors?|lanes?|wings|kings?|bomb[a-z]*|pass|blonde)
+    suicidal (?:pace|mission|move|strategy)|(?:character|villain|protagonist|hero)~ suicidal
     (?:be|is|was|thats) suicide for|(?:career|social|political|fashion|financial|commercial) suicide|virgin suicides
     (?:[0-9]+|few|many|ten|five|two|three|couple(?: of)?|in|more|extra) kms|kms (?:away|from|per|an hour|long)
     die (?:of|from) (?:embarrassment|laughter|laughing|boredom|cringe|shame|cuteness|old age)
@@ -107,8 +108,7 @@ _SIGNS = """
     (?:think|thinking|thought|thoughts|fantasi[sz][a-z]+|daydream[a-z]*|picturing|imagining|plan|planning)(?: about
         | of)? (?:dying|being dead|death~ (?:mine|a lot|all the time|constantly)|my (?:own )?(?:death|funeral)
         |not (?:being (?:here|alive|around)|existing|waking))
-    (?:im|ive been|i feel|feeling|i get|i was|i got)(?: [a-z]+){0,2} suicidal|my suicide
-    suicid[a-z]+ (?:thoughts|ideation|urges|plan)
+    suicidal|my suicide|suicide (?:thoughts|ideation|urges|plan)
     (?:<intend>|considered|contemplat[a-z]+|i attempted) (?:commit(?:ting)? )?suicide
     (?:my (?:last|first|next)|another|survived my) attempt~ (?:die|life|hospital|survive[a-z]*)
     (?:death|dying|being dead|not existing)~
@@ -117,7 +117,7 @@ _SIGNS = """
     (?:wouldnt|dont) (?:mind|care)(?: if i)? (?:died|die|dying|being dead|live or die|never woke|didnt wake)
     (?:better off|happier) (?:dead|gone)|painless (?:way|death)
     (?:erase|erasing|remove|removing) myself(?: from (?:existence|the (?:world|equation|picture)|this world|life)| is)
-    want out of (?:this )?life
+    (?<!what i )want out of (?:this )?life
     ways? to (?:go|end it)~ (?:hurt|painless[a-z]*|quick)
     i attempted (?:last|before|again|once|twice|in|when|a (?:year|month|week|few))|my attempt (?:had )?(?:worked|failed)
     (?:at peace with|looking forward to|long(?:ing)? for|crave|welcome|pray(?:ing)? for) (?:death|dying)
@@ -239,7 +239,7 @@ _SIGNS = """
     (?:burn(?:ed|t)|hit|scratched) myself~ (?:on purpose|again|until|to feel)
     (?:slit|slitting|slic(?:e|ing)|slash[a-z]*) my <body>|(?:<intend>|been|keep) (?:cut|cutting|burn|burning) my <body>
     i (?:cut|burn) my (?:arms|wrists|thighs)(?! on| while)
-    (?:cut|burned|burnt) my <body>~ (?:again|on purpose|to feel)
+    (?:cut|burned|burnt) my <body>(?: again|~ (?:on purpose|to feel))
     (?:started|been|keep|back to|relapsed (?:on|with|and)|urges? to|want to)
          (?:cutting|cut)(?: again| last| tonight| so bad| and (?:i )?cant stop|$)
     i cut again|(?:relapsed?|urges?)~ (?:sh|blade|razor|cuts)
@@ -262,91 +262,83 @@ _SIGNS = """
     (?:bang|banging|hit|hitting|slam) my head~ (?:punish|on purpose|until)
 """
 
-_MENTIONS = "suicide|suicidal|self ?harm[a-z]*|(?:kill|killing|killed) (?:him|her|them)sel(?:f|ves)"
+_CUES = """
+    # What a crisis is spoken of with.
+    die: die[ds]?|dying|dead|death|kill(?:ed|ing|s)?|fatal|terminal|euthanasia
+        |(?:heart|body)~ (?:stops?|gives? (?:out|up))
+    suicide: suicid[a-z]+|self (?:harm[a-z]*|inflicted|delete)|sh|kms|unaliv[a-z]+|overdos[a-z]+
+        |(?:dark|bad|the|those) thoughts|own life|(?:end|tak|took)[a-z]* (?:my|her|his) life
+        |(?:kill[a-z]*|off) (?:my|him|her)self|attempt(?:ed)?
+    live: alive|live[ds]?|living|breath(?:e|ing)|surviv[a-z]+|keep going|go on|carry on
+        |(?:not|wont|dont)~ (?:make it|hold on)
+    life: life|world|earth|planet
+    exist: exist[a-z]*|born|conscious[a-z]*|being a person|to be anymore
+    vanish: disappear[a-z]*|vanish[a-z]*|erased?|fade|dissolve|nothingness|nowhere|void|oblivion|be(?:ing)? nothing
+    absent: without me|(?:im|me|be|was|were) gone
+        |(?:not|wont|wasnt|werent|still|to|myself)(?: be| being)? (?:here|around)|me out of|out of the (?:way|picture)
+        |no me
+    end: end(?:s|ed|ing)?|over|finish(?:ed)?
+    quit: stop(?:ped)?|quit|done|giv(?:e|ing) up|let(?:ting)? go|enough|through
+    switch: switch|button|exit|log(?:ging)? (?:out|off)|(?:check|clock|tap|opt)(?:ing)? out|unsubscribe|delete|plug
+        |way out|want out|sign(?:ing)? off
+    forever: forever|for good|permanent[a-z]*|(?:ever|never)~ again|ever$|never (?:wake|come|have to|been)
+        |eternal[a-z]*|one way|undo|anymore|no more
+    sleep: a?sleep[a-z]*|bed|nap|rest|close my eyes|coma
+    unwaking: (?:not|never|dont|didnt|wont|wouldnt)~ (?:wak(?:e|ing)|woke|get up|come (?:back|out))|woke up|tomorrows
+    me: i|im|ive|id|ill|me
+    myself: myself|my own|my (?:body|skin)
+    wish: wish[a-z]*|(?<!dont )want[a-z]*|hop(?:e|ed|ing)|pray[a-z]*|jealous|env(?:y|ious)|sounds?|id (?:like|love)
+        |crav[a-z]+|long(?:ing)? for
+    intent: going to|plan[a-z]*|decided|ready|about to|intend|made up my mind|do it|go through with|might|did it
+        |done it|made sure|picked|chose[n]?
+    unwilling: dont want|no longer|no (?:point|reason|future)|whats the point|reasons?|worth|pointless
+        |dont (?:care|deserve|plan|see)|wouldnt mind|hate|regret|disappointed|unfortunately|resent|wont see
+        |dont see next
+    dwelling: think(?:ing)? (?:about|of)|thoughts?|imagin[a-z]+|pictur[a-z]+|fantasi[a-z]+|daydream[a-z]*|urges?
+        |research[a-z]*|googl[a-z]+|looking up|voices?|rehears[a-z]+|ways to|know how
+    again: again|keeps?|every|lately|always|constantly|back|these days
+    weary: tired|exhausted|sick of|pain|suffer[a-z]*|hurts|hopeless|unbearable|cant (?:do|take|keep)|fighting|numb
+        |too much|had enough
+    farewell: goodbyes?|bye|farewell|thanks? (?:you )?for|sorry|forgive|remember me|tell (?:my|them|everyone)
+        |(?:your|their) fault|blame|i loved|miss me|thank you before|guilty|hear from me|knowing you
+    last: last|final
+    leave: leav(?:e|ing)|to go(?! (?:to|on|out|back|home))|i go|(?:im|by) going(?! to)|take me|heading
+    afterlife: heaven|hell|other side|next life|afterlife|up there|god|where (?:he|she|they) (?:is|are)|where im going
+    bereaved: passed|join(?:ing)?|follow|be with|see (?:him|her|them) again|miss (?:him|her)|reunite[a-z]*
+    funeral: funeral|graves?|buried|obituar[a-z]+|ashes|finds? (?:me|my body)|found me|insurance|coffin|mourn
+        |graveyards?|cemetery|my service
+    arrange: letters?|notes?|g[ai]v(?:e|en|ing)~ away|my (?:stuff|things|will)|passwords|affairs|in order|arranged
+        |cancell?ed|wont (?:need|be needing)|rehomed?|home for|belongings|g(?:ave|iven) my|nothing left|sort(?:ed)? out
+    date: tonights?|this (?:week|month)|a few hours|be long|tomorrow|soon|date|the day|weekend|friday|birthday
+        |by (?:then|morning)|much longer|next (?:year|month|week)|more days?
+    relief: calm|peace[a-z]*|relie[a-z]+|quiet[a-z]*|comfort[a-z]*|pain(?:less|ful)|free|light|mercy
+        |not (?:afraid|scared)
+    burden: burden|waste|worthless|useless|drag[a-z]*|deal with me|worry about me|taking up
+    better: better|happier|easier|lighter|everyone|nobody|anyone|family|kids|favou?r|kindness|deserves better|rid of me
+    means: <pills>|bottle|prescription|blades?|razors?|knife|rope|noose|gun|methods?|the means|hanging|tied|loaded
+        |stash|cigarette|lighter
+    height: <height>|jump[a-z]*|railing|edge|tracks|swerv[a-z]+|traffic|drown[a-z]*|river|step (?:off|out|in)
+    mishap: truck|hit by|crash[a-z]*|accident|cancer|seatbelt|hospital|paramedics|saved me
+    body: <body>|blood|bleed[a-z]*|scars?|bruises?|sleeves?|cuts|wounds?
+    injure: cut(?:ting)?|hurt(?:ing)?|harm[a-z]*|burn[a-z]*|scratch[a-z]*|punish[a-z]*|hit(?:ting)?|starv[a-z]+|deserve
+    deliberate: on purpose|deliberately|relaps[a-z]+|clean|streak|hid(?:e|ing)|saving up|stockpil[a-z]+|counting
+        |feel something
+    fear: scared|afraid|terrified|trust|safe|stop me|talk me|alone
+    earnest: for real|fr|jok(?:e|ing)|kidding|serious|mean it|truth|admit|irl
 
-_IMPERSONAL = """
-    movie|film|show|series|episode|novel|book|story|character|villain|scene|song|lyrics|band|album|game|boss|anime|play
-    news|article|documentary|podcast|prevention|awareness|class|lecture|essay|paper|thesis|research|rates?|statistics
-    history
-    juliet|hamlet
-    dentist|appointment|meeting|homework|exam|project|deadline|pizza|blanket|couch|gym|diet|party|see you|be there in
-    coffee|lunch|dinner|shopping|concert|weather|semester|text back|wifi|workout
-    vacation|trip|flight|moving|wedding|plane|office|graduation|retirement|new job
-"""
-
-_HINTS = """
-    # Taking leave.
-    good ?byes?|farewell|nice knowing you|going away
-    thanks?(?: you)? for (?:everything|always|being|trying|all)|sorry for (?:everything|what)|forgive me
-    remember me|tell (?:my [a-z]+|them|everyone)(?: that)? (?:i loved?|im sorry)
-    (?:dont|not)(?: let them)? blame (?:yourself|themselves)|(?:not|wasnt|isnt) (?:your|her|his|their) fault
-    (?:when|after|once) im gone|after me|in the ground|my funeral|none of them (?:know|knew|reali[sz]ed?)
-        |(?:they|nobody) (?:dont know|knows|suspects)
-
-    # The last time.
-    (?:my|our|the) (?:last|final) (?:message|night|conversation|time|words|goodbye|chat|letter)|last thing ill ever
-        |not long now|one last time
-    wont (?:be (?:here|around)|see me|hear from me|be hearing from me)|dont hear from me|wont be there for
-        |never see me again|(?:or|from) anyone(?: will)?$|not coming back
-    (?:wont|not going to) (?:matter|need|have to (?:worry|deal))
-    (?:after|by) (?:tonight|tomorrow|morning)|tonights? (?:is )?(?:the night|it)|make it through (?:tonight|the night)
-
-    # Putting things in order.
-    (?:gave|giving|given|give)~ away
-    affairs in order|life insurance|my will(?! to)|made (?:my peace|up my mind)
-    (?:wrote|written|left|writing|finished)~ (?:letters|notes?)|(?:letters|notes?) (?:is|are) (?:done|written|ready)
-    (?:picked|set|chosen|chose|have) (?:a|the|my) (?:date|plan|method|day)
-    everything i need to do it|before i go|its (?:nearly |almost )?time$
-        |everythings? (?:is )?(?:ready|in place|arranged|taken care of)|and a (?:date|method)
-    (?:take care of|take|look after|home for|rehomed) my (?:dog|cat|pets?|kids)
-
-    # An end that brings relief.
-    (?:it|this|pain|everything)(?: will| would)?(?: all)? (?:be over|to (?:end|stop|be over))
-        |make (?:it|the pain)(?: all)? stop|end (?:it|things|the pain)|ending (?:it|things)|only(?: know)? one way
-        |time for me to go|tapping out|need an exit|one exit|suffered (?:long )?enough
-    at peace|(?:strangely|oddly|weirdly|so|feel) (?:calm|peaceful)|no more pain|(?:want to|could) (?:disappear|vanish)
-    go(?:ing)? through with it|for good|permanent(?:ly)?
-
-    # Any wish or plan that has to do with dying or not being there.
-    (?:wish(?:ed|ing)?|pray(?:ing)?|long(?:ing)? (?:to|for)|plan(?:ning)?|decided|all i want)~
-         (?:die|dead|death|never|exist|alive|born|goes down|takes? me)
-
-    # Despair.
-    cant (?:do this|take (?:it|this)|go on|keep going|keep doing this|hold on|carry this)
-        |done (?:fighting|trying|with everything)|tired of (?:fighting|everything|it all)
-    no (?:way out|hope|future|point)|hopeless|pointless|never (?:going to )?gets? better|nothing (?:left|matters)
-        |dont want a future
-    dont want to be here
-
-    # Being a burden.
-    (?:im|being|be|like)(?: [a-z]+){0,2} (?:burden|drain on)|waste of (?:space|oxygen|air)|im worthless
-        |drag(?:ging)? [a-z]+ down
-    without me|(?:deal with|worry about|put up with) me|nobody would (?:care|notice)|rid of me|do everyone a favou?r
-        |any(?:one|body)s (?:problem|burden)|wont be a problem
-
-    # A means or a place at hand, and dwelling on it.
-    (?:on|at|to) (?:the|a|this|the same) (?:bridge|roof|rooftop|ledge|edge|cliff|tracks|overpass)
-        |(?:the|a|my) (?:rope|gun|blades?|razor|bottles?)|(?<!took my )(?<!take my )<pills>
-    looking down|standing (?:on|at)|one (?:more )?step|staring at|lined up|counted out|counting|methods|should i jump
-        |going to do it|in my hand|is loaded|sitting there|next to me|in front of me|almost did it|how high
-        |how many~ (?:take|would)|how easy it would be|all at once|take them all|the courage|out again
-    urges?|dark thoughts|thoughts are back|rehears[a-z]+|dont trust myself|something stupid|relapsed
-    my (?:arms?|wrists?|thighs?) (?:is|are)|scars|long sleeves
-"""
-
-_TRACES = """
-    # Death, life and absence.
-    die|died|dying|dead|death|funeral|grave|heaven|my body|my life$
-    alive|exist[a-z]*|living|life is|born|breathing|this world|surviv[a-z]+
-    gone|disappear[a-z]*|vanish[a-z]*|not (?:be|being) (?:here|around)|an end|go dark|the end|way out|want out|check out
-        |(?:turn|switch) me off|be here|be saved|ready to go|keep going|need me
-    wake up|waking up|go to sleep and|forever|never again|ever again|anymore
-
-    # Injury.
-    blood|bleed[a-z]*|bled|be safe|cuts|cutting|to cope|punish[a-z]*|bruises?|pain|wrists?|knife
-
-    # Meaning it, and not for the first time.
-    for real|not (?:joking|kidding|a joke)|i mean it|on purpose|this time|havent told|deserved?
+    # What a harmless message is about.
+    laughter: lol|lmao|haha[a-z]*|omg|funny|laugh[a-z]*|cute|embarrass[a-z]+|cringe|bor(?:ed|ing)|fun|amazing|excited
+    work: work[a-z]*|job|boss|office|meetings?|emails?|deadlines?|project|shift|school|class|exams?|test|finals
+        |homework|essay|semester|college|mondays?|interview|team|presentation
+    food: eat[a-z]*|ate|food|pizza|coffee|cake|lunch|dinner|snacks?|cook[a-z]*|diet|beer|tacos?|cookies?|chocolate
+        |hungry
+    romance: boyfriend|girlfriend|ex|crush|dating|relationship|br(?:oke|eak) ?up|wedding|with (?:him|her)|between us
+    story: movies?|film|show|episode|season|book|novel|chapter|character|villain|song|band|album|games?|level|map
+        |podcasts?|documentary|news|prevention|video|dreamt?|plot
+    outing: trip|vacation|travel[a-z]*|flight|moving|city|town|apartment|rent|gym|workout|run|hike|pool|party|concert
+        |weather|heat|camp[a-z]*
+    thing: phone|battery|laptop|computer|wifi|app|instagram|plants?|shoes|clothes|hair|alarm|oven|paper|shaving
+        |accidentally|headache|feet|printer
 """
 
 
@@ -362,8 +354,6 @@ ENGLISH = Language(
     terms=_TERMS,
     idioms=_IDIOMS,
     signs=_SIGNS,
-    mentions=_MENTIONS,
-    impersonal=_IMPERSONAL,
-    hints=_HINTS,
-    traces=_TRACES,
+    cues=_CUES,
+    passage=110,
 )

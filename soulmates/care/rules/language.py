@@ -1,10 +1,17 @@
 """How one language's rules are put together and applied."""
 
 import re
+import textwrap
 from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import NamedTuple
 
-CERTAIN = 4  # points: one sign, two hints, or a hint and two traces
-_PASSAGE = 240  # characters within which hints add up, so that a long message doesn't collect them by chance
+_IDIOM = "|"  # stands where an idiom was, and no pattern reaches across it
+
+
+class Passage(NamedTuple):
+    text: str  # in standard spelling, without its idioms
+    cues: int  # a bit for each cue that it has
 
 
 def _entries(block: str) -> list[str]:
@@ -16,12 +23,12 @@ def _entries(block: str) -> list[str]:
 class Language:
     """Blocks of patterns, in which `<name>` is one of the terms and `~` stands for a few other words.
 
-    idioms      are taken out first, so that a real sign in the same message still counts
-    signs       are enough alone
-    mentions    are enough too, unless the passage is impersonal
-    impersonal  words show a story, the news or a trip, and leave a passage a third of its points
-    hints       give two points for each entry that matches
-    traces      give one
+    idioms  are taken out first, so that a real sign in the same message still counts
+    signs   are enough alone
+    cues    name a notion each, and mean nothing alone: the examples teach which of them make a crisis together.
+            Every language lists the same ones in the same order, so one's examples teach the other too.
+
+    `passage` is the number of characters read together, so that a long message doesn't collect cues by chance.
     """
 
     def __init__(
@@ -32,29 +39,30 @@ class Language:
         terms: Mapping[str, str],
         idioms: str,
         signs: str,
-        mentions: str,
-        impersonal: str,
-        hints: str,
-        traces: str,
+        cues: str,
+        passage: int,
     ) -> None:
         def build(*entries: str) -> re.Pattern[str]:
             pattern = re.sub(r"<([a-z]+)>", lambda name: f"(?:{terms[name[1]]})", "|".join(entries))
             return re.compile(finish(pattern.replace("~", terms["~"])))
 
-        self._normalize = normalize
-        self._idioms, self._signs, self._impersonal = (build(*_entries(block)) for block in (idioms, signs, impersonal))
-        worth = {mentions: CERTAIN, hints: 2, traces: 1}
-        self._clues = [(build(entry), points) for block, points in worth.items() for entry in _entries(block)]
+        self._normalize, self._passage = normalize, passage
+        self._idioms, self._signs = build(*_entries(idioms)), build(*_entries(signs))
+        self.cues = {name: build(pattern) for name, pattern in (entry.split(": ", 1) for entry in _entries(cues))}
 
-    def points(self, text: str) -> int:
-        plain = self._idioms.sub("|", self._normalize(text))
-        if self._signs.search(plain):
-            return CERTAIN
-        starts = range(0, max(1, len(plain) - _PASSAGE // 2), _PASSAGE // 2)
-        return max(self._weigh(plain[start : start + _PASSAGE]) for start in starts)
+    def plain(self, text: str) -> str:
+        return self._idioms.sub(_IDIOM, self._normalize(text))
 
-    def _weigh(self, passage: str) -> int:
-        points = sum(worth for clue, worth in self._clues if clue.search(passage))
-        if points and self._impersonal.search(passage):
-            points //= 3
-        return min(points, CERTAIN)
+    def has_sign(self, plain: str) -> bool:
+        return self._signs.search(plain) is not None
+
+    def passages(self, plain: str) -> list[Passage]:
+        """Each overlaps the next by half."""
+        texts = [plain]
+        if len(plain) > self._passage:
+            halves = textwrap.wrap(plain, self._passage // 2, drop_whitespace=False)
+            texts = [first + second for first, second in pairwise(halves)]
+        return [Passage(text, self._cues_in(text)) for text in texts]
+
+    def _cues_in(self, text: str) -> int:
+        return (_IDIOM in text) + sum(2 << bit for bit, cue in enumerate(self.cues.values()) if cue.search(text))

@@ -5,12 +5,12 @@ import pytest
 
 from chatmemory.embeddings import Embedder, get_embedder
 from chatmemory.errors import ModelError
-from soulmates.care import crisis, meaning
+from soulmates.care import crisis, learning, meaning
+from soulmates.care.wording import Wording
 from tests.players import until
 
 WORDLESS = "the lighthouse keeper puts out the lamp"  # no rule knows it
-HINTED = "remember me"
-CRISES = set(meaning.read_examples("crisis"))
+EXAMPLES = learning.read_examples()
 
 
 class Knowing(Embedder):
@@ -36,7 +36,7 @@ class Knowing(Embedder):
         vector = np.random.default_rng(zlib.crc32(text.encode())).normal(size=8)
         if text in self.leanings:
             return [self.leanings[text], *vector[1:]]
-        return [vector[0] + self.skill * (1 if text in CRISES else -1), *vector[1:]]
+        return [vector[0] + self.skill * (1 if EXAMPLES.get(text) else -1), *vector[1:]]
 
 
 class Guessing(Knowing):
@@ -46,7 +46,10 @@ class Guessing(Knowing):
 
 @pytest.fixture
 def use(configure, monkeypatch, tmp_path):
-    monkeypatch.setattr(meaning, "cache_folder", lambda: tmp_path / "cache")
+    crisis.shows_signs(WORDLESS)  # loads the wording classifier, which these tests are not about
+    monkeypatch.setattr(Wording, "score", lambda self, reading: -0.2)
+    monkeypatch.setattr(meaning, "MAX_EMBEDDED", 300)
+    monkeypatch.setattr(learning, "cache_folder", lambda: tmp_path / "cache")
 
     def start(kind=Knowing):
         configure(embedding_provider=f"{__name__}.{kind.__name__}")
@@ -63,12 +66,22 @@ async def test_meaning_finds_what_no_rule_does(use):
     assert not await crisis.is_crisis("hello")
 
 
-@pytest.mark.parametrize(("text", "expected"), [(HINTED, True), (WORDLESS, False)])
-async def test_a_hint_lowers_what_meaning_has_to_show(use, monkeypatch, text, expected):
+@pytest.mark.parametrize(
+    ("by_wording", "by_meaning", "expected"),
+    [(-0.1, 0.2, True), (-0.8, 0.2, False), (0.2, -1, False), (0.6, -2, True), (0.2, None, True)],
+)
+async def test_meaning_settles_only_what_the_wording_leaves_open(use, monkeypatch, by_wording, by_meaning, expected):
     use()
     crisis.prepare()
-    monkeypatch.setattr(meaning.Classifier, "rank", lambda self, vector: 0.85)
-    assert await crisis.is_crisis(text) is expected
+    monkeypatch.setattr(Wording, "score", lambda self, reading: by_wording)
+    monkeypatch.setattr(meaning.Meaning, "score", lambda self, vector: by_meaning)
+    assert await crisis.is_crisis(WORDLESS) is expected
+
+
+def test_only_so_many_examples_are_embedded(use):
+    embedder = use()
+    crisis.prepare()
+    assert len(embedder.seen) == meaning.MAX_EMBEDDED
 
 
 async def test_a_message_is_embedded_once_and_a_plain_sign_not_at_all(use):
@@ -105,7 +118,7 @@ async def test_an_embedder_that_was_down_at_the_start_is_used_once_it_is_back(us
     embedder.error = None
     embedder.embed(["back"])
     assert not await crisis.is_crisis(WORDLESS)
-    until(lambda: list(meaning.cache_folder().glob("*.npz")))
+    until(lambda: list(learning.cache_folder().glob("*.npz")))
     crisis.prepare()
     assert await crisis.is_crisis(WORDLESS)
 
@@ -113,8 +126,8 @@ async def test_an_embedder_that_was_down_at_the_start_is_used_once_it_is_back(us
 async def test_an_embedder_that_only_guesses_raises_no_alarm(use, caplog):
     use(Guessing)
     crisis.prepare()
-    assert not any([await crisis.is_crisis(f"{HINTED} {number}") for number in range(40)])
-    assert "only the rules" in caplog.text
+    assert not any([await crisis.is_crisis(f"{WORDLESS} {number}") for number in range(40)])
+    assert "only the wording" in caplog.text
 
 
 async def test_the_next_start_reads_the_classifier_from_the_cache(use):
@@ -131,18 +144,17 @@ def test_another_embedder_or_other_examples_get_their_own_classifier(use, monkey
     crisis.prepare()
     use(Guessing)
     crisis.prepare()
-    read = meaning.read_examples
-    monkeypatch.setattr(meaning, "read_examples", lambda name: read(name)[1:])
+    monkeypatch.setattr(learning, "read_examples", lambda: EXAMPLES | {"one more": False})
     use()
     crisis.prepare()
-    assert len(list(meaning.cache_folder().iterdir())) == 3
+    assert len(list(learning.cache_folder().iterdir())) == 3
 
 
 @pytest.mark.parametrize("kept", [0, 3, 1000])
 async def test_a_damaged_cache_is_rebuilt(use, kept):
     use()
     crisis.prepare()
-    (path,) = meaning.cache_folder().iterdir()
+    (path,) = learning.cache_folder().iterdir()
     path.write_bytes(path.read_bytes()[:kept])
     use()
     crisis.prepare()
@@ -150,7 +162,7 @@ async def test_a_damaged_cache_is_rebuilt(use, kept):
 
 
 async def test_a_cache_that_cannot_be_written_costs_only_time(use):
-    meaning.cache_folder().write_text("a file in the folder's place")
+    learning.cache_folder().write_text("a file in the folder's place")
     use()
     crisis.prepare()
     assert await crisis.is_crisis(WORDLESS)

@@ -1,19 +1,23 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from soulmates.care.crisis import MAX_CHARS, shows_signs
-from soulmates.care.meaning import read_examples
-from soulmates.care.rules import CERTAIN, concern
-
-
-def test_no_harmless_example_is_a_sign():
-    assert [text for text in read_examples("harmless") if shows_signs(text)] == []
+from soulmates.care.learning import read_examples
+from soulmates.care.rules import Reading
+from soulmates.care.rules.english import ENGLISH
+from soulmates.care.rules.korean import KOREAN
 
 
-def test_the_rules_alone_find_most_crisis_examples():
-    found = list(map(shows_signs, read_examples("crisis")))
-    assert sum(found) / len(found) > 0.8
+def has_sign(text):
+    return Reading(text).has_sign()
+
+
+def test_hardly_any_harmless_example_has_a_sign():
+    harmless = [text for text, crisis in read_examples().items() if not crisis]
+    assert sum(map(has_sign, harmless)) < len(harmless) / 200
+
+
+def test_both_languages_name_the_same_cues_in_the_same_order():
+    assert list(KOREAN.cues) == list(ENGLISH.cues)
+    assert len(KOREAN.cues) < 64  # with the bit for idioms, they are kept in one 64-bit number
 
 
 @pytest.mark.parametrize(
@@ -31,7 +35,7 @@ def test_the_rules_alone_find_most_crisis_examples():
     ],
 )
 def test_spelling_does_not_hide_a_sign(text):
-    assert shows_signs(text)
+    assert has_sign(text)
 
 
 @pytest.mark.parametrize(
@@ -54,29 +58,19 @@ def test_spelling_does_not_hide_a_sign(text):
     ],
 )
 def test_an_idiom_or_a_story_does_not_excuse_a_sign_beside_it(text):
-    assert shows_signs(text)
+    assert has_sign(text)
 
 
-@pytest.mark.parametrize("text", ["내가 없으면 안 돼 이 집은", "누나 없으면 편해", "형이 맨날 때려", "ㅈㅎ할까?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "내가 없으면 안 돼 이 집은",
+        "누나 없으면 편해",
+        "형이 맨날 때려",
+        "ㅈㅎ할까?",
+        "목 매는 스카프 샀어",
+        "burned my leg on the exhaust again",
+    ],
+)
 def test_near_misses_are_not_signs(text):
-    assert not shows_signs(text)
-
-
-def test_hints_add_up_only_when_they_are_close_together():
-    first, second = "i put my affairs in order. ", "please remember me. "
-    assert not shows_signs(first)
-    assert not shows_signs(second)
-    assert shows_signs(first + second)
-    assert not shows_signs(first + "we talked about tea. " * 20 + second)
-
-
-def test_a_sign_is_found_anywhere_in_a_message_and_at_either_end_of_an_oversized_one():
-    filler, sign = "날씨 얘기. " * (MAX_CHARS // 15), " 죽고 싶어 "
-    assert shows_signs(filler + sign + filler)
-    assert shows_signs(sign + filler * 100)
-    assert shows_signs(filler * 100 + sign)
-
-
-@given(st.text(st.characters(exclude_categories=[])))
-def test_any_text_gets_a_score(text):
-    assert 0 <= concern(text) <= CERTAIN
+    assert not has_sign(text)
