@@ -5,7 +5,6 @@ from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.translation import get_language
 from django.views import i18n
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
@@ -22,7 +21,7 @@ from soulmates.pages.views import meet
 def landing(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         return redirect("soulmate-list")
-    return render(request, "pages/landing.html", {"cast": list(overview.cast(get_language()).values())})
+    return render(request, "pages/landing.html", {"cast": list(overview.cast().values())})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -33,7 +32,7 @@ def start(request: HttpRequest) -> HttpResponse:
         errors = [] if request.user.is_authenticated else _sign_in_as_guest(request)
         if not errors:
             return meet(request, slug) if slug in CAST else redirect("soulmate-new")
-    context = {"member": overview.cast(get_language()).get(slug), "errors": errors}
+    context = {"member": overview.cast().get(slug), "errors": errors}
     return render(request, "pages/start.html", context, status=400 if errors else 200)
 
 

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
-from django.db.models.functions import Left
+from django.conf import settings
+from django.db.models import Max
+from django.utils.translation import get_language
 
+from chatlog import reading
 from chatlog.models import ChatLog, Turn
 from soulmates import relationship, services
 from soulmates.cast import CAST, Character, Voice
@@ -13,8 +16,6 @@ from soulmates.models import Soulmate
 
 if TYPE_CHECKING:
     from aifriends.players.models import Player
-
-PREVIEW_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -31,17 +32,28 @@ class BadgeProgress:
     reached: int
 
 
-def chats(player: "Player") -> QuerySet[Soulmate]:
-    """Each with the start of its last message, the latest first."""
-    shown = ChatLog.objects.filter(
-        conversation=OuterRef("conversation"), turn__outcome__in=Turn.SHOWN, turn__undone=False
-    )
-    preview = Subquery(shown.order_by("-pk").values(start=Left("message", PREVIEW_CHARS))[:1])
+def chats(player: "Player") -> list[tuple[Soulmate, str]]:
+    """Each with its last message, the latest first."""
     soulmates = services.owned(player).select_related("conversation").defer("description", "greeting")
-    return soulmates.annotate(preview=preview).order_by("-conversation__last_active_at")
+    latest_first = list(soulmates.order_by("-conversation__last_active_at"))
+    said = _last_messages([soulmate.conversation_id for soulmate in latest_first])
+    return [(soulmate, said.get(soulmate.conversation_id, "")) for soulmate in latest_first]
 
 
-def cast(language: str, met: dict[str, int] | None = None) -> dict[str, Member]:
+def _last_messages(conversation_ids: list[UUID]) -> dict[UUID, str]:
+    """By the highest id, which an index gives at once. In a subquery, MySQL would sort each whole log."""
+    logs = ChatLog.objects.filter(conversation_id__in=conversation_ids)
+    newest = list(logs.values("conversation_id").annotate(last=Max("pk")).values_list("last", flat=True))
+    said = {}
+    for row in ChatLog.objects.filter(pk__in=newest).select_related("turn"):
+        hidden = row.turn.undone or row.turn.outcome not in Turn.SHOWN
+        if shown := reading.shown_logs(row.conversation_id).last() if hidden else row:
+            said[row.conversation_id] = shown.message
+    return said
+
+
+def cast(met: dict[str, int] | None = None) -> dict[str, Member]:
+    language = get_language() or settings.LANGUAGE_CODE
     return {slug: Member(each, each.voice(language), (met or {}).get(slug)) for slug, each in CAST.items()}
 
 

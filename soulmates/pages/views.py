@@ -58,7 +58,7 @@ def soulmate_list(player: "Player") -> Context:
 
 @page("cast", tab="cast")
 def cast_list(player: "Player") -> Context:
-    return {"cast": overview.cast(get_language(), overview.met(player)).values()}
+    return {"cast": overview.cast(overview.met(player)).values()}
 
 
 @require_POST
@@ -78,7 +78,7 @@ def _builder(draft: Soulmate) -> Context:
         "draft": draft,
         "traits": chips.traits(draft),
         "genders": Soulmate.Gender.choices,
-        "cast": overview.cast(get_language()).values(),
+        "cast": overview.cast().values(),
         "max_name": MAX_NAME_CHARS,
         "max_bytes": images.MAX_BYTES,
     }
@@ -105,7 +105,7 @@ def files(player: "Player", soulmate: Soulmate) -> Context:
 
 
 def _any_chat() -> Context:
-    helpline = settings.HELPLINES[get_language()]
+    helpline = settings.HELPLINES[get_language() or settings.LANGUAGE_CODE]
     number = helpline.replace("-", "").replace(" ", "")
     return {"demo": get_provider().demo, "helpline": helpline, "phone": number if number.isdecimal() else ""}
 

@@ -152,4 +152,6 @@ def test_the_chat_page_is_light_however_long_the_log(new_visitor, monkeypatch):
     visitor.page.goto(first.page.url)
     expect(visitor.bubbles).to_have_count(30)
     visitor.sees("A small demo model is answering")
-    assert 20_000 < sum(len(response.body()) for response in bodies) < 150_000
+    weight = sum(len(response.body()) for response in bodies)
+    print(f"The chat page takes {weight:,} bytes without images.")
+    assert 20_000 < weight < 150_000

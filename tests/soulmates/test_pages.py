@@ -122,7 +122,7 @@ def test_the_curve_and_the_list_leave_out_what_was_undone(client, haru):
     ChatLog.objects.filter(turn__affection_before=8).update(message="Taken back")
     Turn.objects.filter(affection_before=8).update(undone=True)
     assert curve.affection_curve(haru).line == "M34,148 211,134 388,80"
-    assert "Taken back" not in client.get("/soulmates/").text
+    assert '<p class="preview">Hi</p>' in client.get("/soulmates/").text
 
 
 def test_the_profile_shows_badges_earned_and_to_earn(client, haru):
