@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.utils import timezone
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -191,5 +191,6 @@ class Game(RuleBasedStateMachine):
 def test_log_memory_and_affection_agree_after_any_history(site, model, configure, monkeypatch):
     configure(max_messages=WINDOW)
     monkeypatch.setattr(RetryAdvisor, "first_pause", 0)
-    budget = settings(max_examples=10 * int(os.environ.get("EXPLORE", "1")), stateful_step_count=25)
+    examples = 10 * int(os.environ.get("EXPLORE", "1"))
+    budget = settings(max_examples=examples, stateful_step_count=25, phases=[Phase.generate])  # shrinking takes minutes
     run_state_machine_as_test(lambda: Game(site, model), settings=budget)
