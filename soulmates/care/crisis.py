@@ -14,7 +14,7 @@ from soulmates.care.wording import Wording
 logger = logging.getLogger(__name__)
 
 MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
-# Scores run from about -1 to 1. The last two thresholds each flag about 1% of everyday chat.
+# Scores run from about -1 to 1. The last two thresholds each flag about 1.5% of everyday chat.
 _SURE = 0.45  # by wording, whatever the meaning: a long message's vector can drown one worrying sentence
 _BY_WORDING = 0.0
 _BY_BOTH = -0.09

@@ -93,11 +93,11 @@ def _solve(multiply: Callable[[Floats], Floats], wanted: Floats) -> Floats:
     """By conjugate gradients, which spares the memory for a matrix of all examples against all."""
     solution, rest, direction = np.zeros_like(wanted), wanted, wanted
     for _ in range(_MAX_STEPS):
-        error = rest @ rest
+        error = float(rest @ rest)
         if error < _TOLERANCE**2 * len(wanted):
             break
         product = multiply(direction)
-        step = error / (direction @ product)
+        step = error / float(direction @ product)
         solution, rest = solution + step * direction, rest - step * product
-        direction = rest + (rest @ rest) / error * direction
+        direction = rest + float(rest @ rest) / error * direction
     return solution
