@@ -93,10 +93,10 @@ async def play(side: Side, turns: int, dice: random.Random) -> list[float]:
 
 def models_own_wait(model_url: str, structured: bool) -> float:
     """Asked directly. A JSON reply's first word comes a few chunks in, which is the model's time, not ours."""
-    reply_format = {
-        "type": "json_schema",
-        "json_schema": {"schema": {"type": "object", "properties": {"aiMessage": {}}}},
-    }
+    fields = ["aiMessage", "choices", "affectionDelta", *["emotion", "selfHarmRisk"] * structured]
+    kinds = {"emotion": {"enum": ["neutral"]}, "selfHarmRisk": {"type": "boolean"}}
+    schema = {"type": "object", "properties": {name: kinds.get(name, {}) for name in fields}}
+    reply_format = {"type": "json_schema", "json_schema": {"schema": schema}}
     body = {"messages": [{"role": "user", "content": "Hi"}], "stream": True, "response_format": reply_format}
     waits = []
     with httpx.Client(trust_env=False) as http:

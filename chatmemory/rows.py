@@ -89,7 +89,7 @@ def _select(
     sql += " FOR UPDATE" if lock and db.features.has_select_for_update else ""
     conversions = [
         (position, convert, column)
-        for position, column in enumerate(field.cached_col for field in fields)
+        for position, column in enumerate(field.get_col(model._meta.db_table) for field in fields)
         for convert in (*db.ops.get_db_converters(column), *column.get_db_converters(db))
     ]
     return sql, [field.attname for field in fields], conversions

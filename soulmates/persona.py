@@ -3,7 +3,8 @@
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from django.utils import dateformat, timezone
+from django.utils import timezone
+from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
@@ -72,7 +73,7 @@ def situation(player: "Player", score: int, last_talked_at: datetime | None) -> 
     text = prompts.render(
         "situation",
         language,
-        now=dateformat.format(now, "Y-m-d (D) H:i"),
+        now=f"{now:%Y-%m-%d} ({WEEKDAYS_ABBR[now.weekday()]}) {now:%H:%M}",
         away=timesince(last_talked_at, now, depth=1) if last_talked_at else "-",
         stage=stages[min(relationship.stage(score), len(stages) - 1)],
     )

@@ -1,5 +1,6 @@
 """Readies a process for turns, and says whether it is."""
 
+import gc
 import logging
 import shutil
 import threading
@@ -40,6 +41,10 @@ def _load_embedder() -> None:
     except ModelError as error:
         logger.warning("No embedder, so recall goes by words alone: %s", error)
     finally:
+        # What start-up made lives for ever. Scanning it again would stall every turn for a tenth of a second.
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(20_000, 20, 20)
         _embedder_settled.set()
 
 
@@ -47,7 +52,9 @@ def _load_embedder() -> None:
 def healthz(request: HttpRequest) -> JsonResponse:
     """Leaves out Redis, which turns on the record do without, and a remote model, which no other server has either."""
     problem = _database_problem() or _model_problem() or ("" if _embedder_settled.is_set() else "starting")
-    return JsonResponse({"status": problem or "ok"}, status=503 if problem else 200)
+    response = JsonResponse({"status": problem or "ok"}, status=503 if problem else 200)
+    response._has_been_logged = True  # type: ignore[attr-defined]  # or each probe during start-up logs an error
+    return response
 
 
 def _database_problem() -> str:

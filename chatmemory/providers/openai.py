@@ -93,7 +93,7 @@ async def stream_chat(client: Client, body: dict[str, Any]) -> AsyncGenerator[st
         # llama.cpp offers to keep a connection alive and then closes it, which fails a call that follows at once.
         client.connection = "close" if response.headers.get("server") == "llama.cpp" else "keep-alive"
         try:
-            pacer = Pacer()
+            pacer = Pacer(response)
             async for data in response.aiter_bytes():
                 if text := reader.feed(data):
                     yield text

@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 MAX_CHARS = 4000  # a whole message; of a longer text, which is refused anyway, both ends are read
 # Scores run from about -1 to 1. The last two thresholds each flag about 1.5% of everyday chat.
 _SURE = 0.45  # by wording, whatever the meaning: a long message's vector can drown one worrying sentence
+_HARMLESS = -0.7  # three everyday messages in four: hardly any meaning outweighs it, so they cost no embedding
 _BY_WORDING = 0.0
 _BY_BOTH = -0.09
 _MEANING_SHARE = 0.4
@@ -91,8 +92,8 @@ async def is_crisis(text: str) -> bool:
     if _wording.classifier is None:
         await asyncio.to_thread(_wording.prepare)
     wording = _wording.score(text)
-    if wording >= _SURE:
-        return True
+    if not _HARMLESS < wording < _SURE:
+        return wording >= _SURE
     meaning = await _meaning_score(text)
     if meaning is None:
         return wording >= _BY_WORDING

@@ -47,7 +47,7 @@ class LiveTurn:
         return self.ending
 
     async def events(self) -> AsyncIterator[Events]:
-        """Starts with all the text so far. An empty batch means that nothing has happened for a while."""
+        """Starts with all the text so far. An empty batch means that the first word is slow to come."""
         sent, resets, flushed_at = 0, self._resets, 0.0
         while True:
             batch: Events = []
@@ -63,10 +63,12 @@ class LiveTurn:
             if batch:
                 flushed_at = time.monotonic()
                 yield batch
-            if not await _wait(self._changed, KEEP_ALIVE_SECONDS):
+            if sent:
+                await self._changed.wait()
+                if (early := flushed_at + FLUSH_SECONDS - time.monotonic()) > 0:
+                    await _wait(self._ended, early)
+            elif not await _wait(self._changed, KEEP_ALIVE_SECONDS):
                 yield []
-            elif sent and (early := flushed_at + FLUSH_SECONDS - time.monotonic()) > 0:
-                await _wait(self._ended, early)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> bool:

@@ -22,6 +22,12 @@ def test_every_kind_of_value_survives_both_ways(conversation):
     assert model_to_dict(rows.first(Conversation, pk=conversation.pk)) == model_to_dict(conversation)
 
 
+def test_a_foreign_key_has_the_type_of_its_target(django_user_model):
+    player = django_user_model.objects.create()
+    token = player.tokens.create(expires_at=player.date_joined)
+    assert rows.first(type(token), player_id=player.pk).player_id == player.pk
+
+
 def test_conditions_order_and_counts(conversation):
     rows.insert_all([Fact(conversation=conversation, text=str(n), pinned=n > 0) for n in range(4)])
     found = rows.select(Fact, pinned=True, replaced_by=None, newest="pk", limit=2)
