@@ -20,7 +20,7 @@ from soulmates.turns import runner  # noqa: E402
 
 _http = ServeStaticASGI(PooledHandler(), max_age=0, allow_all_origins=False, autorefresh=settings.DEBUG)
 for _finder in reversed(list(finders.get_finders())):
-    for _storage in reversed(_finder.storages.values()):
+    for _storage in reversed(_finder.storages.values()):  # type: ignore[attr-defined]
         _http.add_files(_storage.location, settings.STATIC_URL)
 
 

@@ -48,4 +48,4 @@ app.autodiscover_tasks()
 def catch_up(sender: Service, **kwargs: object) -> None:
     """Runs every sweep at start, rather than one interval later."""
     for entry in sender.scheduler.schedule.values():
-        entry.last_run_at -= timedelta(days=1)
+        entry.last_run_at = app.now() - timedelta(days=1)

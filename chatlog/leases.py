@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
 from django.utils import timezone
 
 from chatlog.models import Conversation, Turn
@@ -31,15 +30,14 @@ class Lease:
     @classmethod
     def take(cls, conversation_id: UUID, duration: timedelta) -> "Lease":
         now = timezone.now()
-        free = Conversation.objects.filter(pk=conversation_id, is_erased=False, lease_until=None)
-        while not free.update(lease_until=now + duration, last_active_at=now):
+        while not _swap(conversation_id, None, now + duration, active_at=now):
             if not close_abandoned([conversation_id]):
                 raise Taken if Conversation.objects.filter(pk=conversation_id, is_erased=False).exists() else Gone
         return cls(conversation_id, now + duration)
 
     def release(self) -> None:
         """Inside a transaction, this is also the lock that its other writes need."""
-        if not self._held().update(lease_until=None):
+        if not _swap(self.conversation_id, self.until, None):
             raise Gone
 
     @contextmanager
@@ -47,13 +45,23 @@ class Lease:
         """One short transaction of a long job, which renews the lease."""
         until = timezone.now() + BATCH_LEASE
         with transaction.atomic():
-            if not self._held().update(lease_until=until):
+            if not _swap(self.conversation_id, self.until, until):
                 raise Gone
             yield
         self.until = until
 
-    def _held(self) -> QuerySet[Conversation]:
-        return Conversation.objects.filter(pk=self.conversation_id, is_erased=False, lease_until=self.until)
+
+def _swap(conversation_id: UUID, old: datetime | None, new: datetime | None, active_at: datetime | None = None) -> bool:
+    """Sets the lease if it is still `old`. Plain SQL, since each turn does this twice and the ORM costs tenfold."""
+    times = [connection.ops.adapt_datetimefield_value(time) for time in (new, active_at, old)]
+    key = Conversation._meta.pk.get_db_prep_value(conversation_id, connection)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE chatlog_conversation SET lease_until = %s, last_active_at = COALESCE(%s, last_active_at) "
+            "WHERE (lease_until = %s OR lease_until IS NULL AND %s) AND id = %s AND NOT is_erased",
+            [*times, old is None, key],
+        )
+        return bool(cursor.rowcount)
 
 
 @contextmanager

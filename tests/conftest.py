@@ -130,15 +130,15 @@ def count_queries(monkeypatch):
 
     @contextlib.contextmanager
     def counting():
-        run, execute = [], CursorWrapper._execute
+        run, execute = [], CursorWrapper._execute_with_wrappers
 
-        def recording(self, sql, *arguments):
+        def recording(self, sql, *arguments, **options):
             if sql.startswith(("SELECT", "INSERT", "UPDATE", "DELETE")):
                 run.append(sql)
-            return execute(self, sql, *arguments)
+            return execute(self, sql, *arguments, **options)
 
         with monkeypatch.context() as patch:
-            patch.setattr(CursorWrapper, "_execute", recording)
+            patch.setattr(CursorWrapper, "_execute_with_wrappers", recording)
             yield run
 
     return counting

@@ -12,7 +12,7 @@ import httpx
 
 from tests.players import until
 
-COMMAND = str(Path(sys.executable).with_name("aifriends"))
+COMMAND = os.environ.get("TEST_PROGRAM") or str(Path(sys.executable).with_name("aifriends"))
 
 
 def free_port():

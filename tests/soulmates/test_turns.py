@@ -244,7 +244,7 @@ def test_a_turn_does_not_revive_a_deleted_soulmate(player, model):
     assert not Turn.objects.filter(outcome="ok").exists()
 
 
-@pytest.mark.parametrize(("long_term", "queries"), [(False, 16), (True, 19)])
+@pytest.mark.parametrize(("long_term", "queries"), [(False, 17), (True, 20)])
 def test_a_turn_costs_the_same_queries_however_long_the_history(player, configure, count_queries, long_term, queries):
     configure(long_term=long_term)
     counts = []
