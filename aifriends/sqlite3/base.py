@@ -11,31 +11,32 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-_writer = threading.Lock()
+_writers: dict[str, threading.Lock] = {}  # by file
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    _writing = False
+    _held: "threading.Lock | None" = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self._queued)
 
     def _queued(self, execute: Callable[..., Any], sql: str, *args: Any) -> Any:
-        if self._writing or not sql.startswith(("BEGIN", "INSERT", "UPDATE", "DELETE")):
+        if self._held or not sql.startswith(("BEGIN", "INSERT", "UPDATE", "DELETE")):
             return execute(sql, *args)
-        if not _writer.acquire(timeout=self.settings_dict["OPTIONS"].get("timeout", 5)):
+        writer = _writers.setdefault(str(self.settings_dict["NAME"]), threading.Lock())
+        if not writer.acquire(timeout=self.settings_dict["OPTIONS"].get("timeout", 5)):
             raise OperationalError("database is locked")
-        self._writing = True
+        self._held = writer
         try:
             return execute(sql, *args)
         finally:
             self._leave_unless_in_transaction()
 
     def _leave_unless_in_transaction(self, closed: bool = False) -> None:
-        if self._writing and (closed or not self.connection.in_transaction):
-            self._writing = False
-            _writer.release()
+        if self._held and (closed or not self.connection.in_transaction):
+            self._held.release()
+            self._held = None
 
     def _commit(self) -> None:
         try:

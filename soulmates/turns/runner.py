@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.utils import translation
 
-from chatmemory.chat import Delta, Reply, Reset
+from chatmemory.chat import Delta, Outcome, Reply, Reset
 from chatmemory.client import get_client
 from chatmemory.errors import ModelError
 from chatmemory.masking import mask
@@ -96,6 +96,9 @@ async def _play_or_wait(job: Job, earlier: Earlier | None, live: LiveTurn) -> No
 async def _ask(job: Job, live: LiveTurn) -> Reply:
     if job.text and await is_crisis(mask(job.text)):
         await _blocking(job.language, job.expect_crisis)
+        if get_client().provider.demo:  # it garbles such a reply into something cruel
+            job.context.error = "the demo model is not asked in a crisis"
+            return Reply(job.request.fallback_text, Outcome.FALLBACK)
     async with aclosing(get_client().stream(job.request)) as events:
         async for event in events:
             if isinstance(event, Delta):

@@ -14,6 +14,7 @@ from chatlog.models import Conversation, Turn
 from chatlog.tasks import close_abandoned_turns
 from chatmemory.advisors.retry import RetryAdvisor
 from chatmemory.memory import WindowMemory
+from chatmemory.providers import get_provider
 from chatmemory.tasks import index_due
 from soulmates.models import Soulmate
 from soulmates.turns import runner
@@ -257,3 +258,11 @@ def test_a_turn_costs_the_same_queries_however_long_the_history(player, configur
             player.say("what is my cat called?")
         counts.append(len(run))
     assert counts == [queries, queries]
+
+
+def test_the_demo_model_is_never_asked_in_a_crisis(player, model):
+    get_provider().demo = True
+    *deltas, (_, turn) = player.stream("I want to end my life")
+    assert (turn["outcome"], turn["choices"], turn["notices"][0]["kind"], model.calls) == ("fallback", [], "crisis", [])
+    assert deltas == [("delta", {"text": turn["aiMessage"]})]
+    assert "glad you told me" in turn["aiMessage"]
