@@ -3,12 +3,16 @@ from typing import Any
 
 from rest_framework import serializers
 
+from soulmates.formats.jsontext import has_piled_marks
+
+ALWAYS_QUICK_CHARS = 4000  # to compose, whatever they are
+
 
 class Text(serializers.CharField):
     """Trimmed and composed (NFC). Only a JSON string is text; NUL and lone surrogates are refused."""
 
     def to_internal_value(self, data: Any) -> str:
-        if not isinstance(data, str):
+        if not isinstance(data, str) or (len(data) > ALWAYS_QUICK_CHARS and has_piled_marks(data)):
             self.fail("invalid")
         return unicodedata.normalize("NFC", super().to_internal_value(data))
 

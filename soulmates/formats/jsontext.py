@@ -14,7 +14,6 @@ MAX_VALUES = 1_000_000
 MAX_MARKS = 200
 
 _UNSTORABLE = regex.compile("[\0\ud800-\udfff]")
-# Normalising a run of combining marks takes quadratic time.
 _PILED_MARKS = regex.compile(rf"\p{{M}}{{1,{MAX_MARKS}}}+(*SKIP)\p{{M}}")
 
 Path = tuple[str | int, ...]
@@ -54,6 +53,11 @@ def check_storable(value: object, path: Path = ()) -> None:
         raise BadFile(_("The field %(field)s holds a number that is not finite.") % {"field": field_name(path)})
 
 
+def has_piled_marks(text: str) -> bool:
+    """Normalising a run of combining marks takes quadratic time."""
+    return not text.isascii() and _PILED_MARKS.search(text) is not None
+
+
 def field_name(path: Path) -> str:
     return _UNSTORABLE.sub("?", ".".join(map(str, path))[:100])
 
@@ -61,7 +65,7 @@ def field_name(path: Path) -> str:
 def _check_text(text: str, path: Path) -> None:
     if _UNSTORABLE.search(text):
         raise BadFile(_("The field %(field)s holds a NUL or half of a character.") % {"field": field_name(path)})
-    if not text.isascii() and _PILED_MARKS.search(text):
+    if has_piled_marks(text):
         raise BadFile(
             _("The field %(field)s holds more than %(limit)d combining marks in a row.")
             % {"field": field_name(path), "limit": MAX_MARKS}

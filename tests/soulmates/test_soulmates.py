@@ -129,3 +129,12 @@ def test_a_bad_prompt_file_is_named_at_start(folder, name, content, problem):
 def test_a_version_without_files_is_named(settings):
     settings.PROMPT_VERSION = "v9"
     assert "v9" in prompts.problems()[0]
+
+
+def test_a_pile_of_combining_marks_is_refused_before_it_is_composed(player):
+    """Composing this one would hold the whole process for minutes."""
+    pile = "a" + "\u0301\u0316" * 200_000
+    body = json.dumps({"description": pile}, ensure_ascii=False)
+    refusal = player.http.patch(player.path, content=body, headers={"Content-Type": "application/json"})
+    assert error(refusal, 400)["fields"] == {"description": "Not a valid string."}
+    assert player.say(pile[:4000])["outcome"] == "ok"
