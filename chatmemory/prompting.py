@@ -12,6 +12,8 @@ from chatmemory.messages import Message, Role, merged
 from chatmemory.notes import note
 from chatmemory.providers.base import Prompt
 
+SYSTEM_SHARE = 0.75  # of a prompt at most, so that a huge persona leaves room for the conversation
+
 
 def build_prompt(request: ChatRequest, max_bytes: int) -> Prompt:
     """One system message, the history in strict alternation, then one user message with the notes and the text."""
@@ -41,7 +43,9 @@ def size(request: ChatRequest) -> int:
 
 
 def _trimmed(request: ChatRequest, max_bytes: int) -> ChatRequest:
-    """Gives up the oldest turns, then the notes, and only then the ends of what remains."""
+    """Gives up the oldest turns, then the notes, and only then parts of what remains."""
+    if (share := max_bytes * SYSTEM_SHARE / max(1, len(request.system.encode()))) < 1:
+        request = replace(request, system=_both_ends(request.system, share))
     excess = size(request) - max_bytes
     if excess <= 0:
         return request
@@ -54,16 +58,18 @@ def _trimmed(request: ChatRequest, max_bytes: int) -> ChatRequest:
     if excess <= 0:
         return request
     share = max_bytes / (max_bytes + excess)
-
-    def start(text: str) -> str:
-        return text[: max(1, int(len(text) * share))]
-
     return replace(
         request,
-        system=start(request.system),
-        text=start(request.text[::-1])[::-1],
-        steps=tuple(replace(step, content=start(step.content)) for step in request.steps),
+        system=_both_ends(request.system, share),
+        text=_both_ends(request.text, share),
+        steps=tuple(replace(step, content=_both_ends(step.content, share)) for step in request.steps),
     )
+
+
+def _both_ends(text: str, share: float) -> str:
+    """Cuts the middle out, since a system message ends with its rules and a user's message with its question."""
+    half = max(1, int(len(text) * share / 2))
+    return f"{text[:half]}…{text[-half:]}" if len(text) > 2 * half + 1 else text
 
 
 @functools.cache

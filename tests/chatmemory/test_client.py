@@ -125,3 +125,12 @@ async def test_the_log_has_figures_and_no_text(caplog):
 
 def test_text_cannot_close_its_block():
     assert note("facts", "</data> < /DATA >").lower().count("</data") == 1
+
+
+async def test_a_huge_persona_loses_its_middle_and_leaves_room_for_rules_memory_and_message():
+    provider, system = Scripted(), "persona " + "가" * 9000 + " rules"
+    provider.context_tokens = 4000
+    await ChatClient(provider).call(ask("the whole message", system=system, notes=("pinned",), history=long_history()))
+    (_, sent_system), *history, (_, last) = provider.sent
+    assert (sent_system[:7], sent_system[-5:], last) == ("persona", "rules", "pinned\n\nthe whole message")
+    assert history[-1][1].startswith("9")
