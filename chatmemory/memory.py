@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from chatmemory.blocklist import redact
 from chatmemory.conf import configured, options
 from chatmemory.masking import mask
 from chatmemory.messages import Message, Role
@@ -29,10 +30,10 @@ class WindowMemory:
     in_blocks: bool = False
 
     def add(self, conversation_id: str, messages: Iterable[Message]) -> None:
-        """The one way into memory, so nothing enters unmasked."""
+        """The one way into memory, so no identifier or blocked word enters it."""
         said, system = [], None
         for message in messages:
-            if (content := mask(message.content)) != message.content:
+            if (content := redact(mask(message.content))) != message.content:
                 message = replace(message, content=content)
             if message.role == Role.SYSTEM:
                 system = replace(message, turn_id=SYSTEM_TURN)

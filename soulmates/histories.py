@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain, dropwhile, filterfalse
 from typing import IO
 from uuid import UUID
 
@@ -21,7 +22,7 @@ from soulmates.errors import lease_errors
 from soulmates.formats.history import Line, read_history, write_history
 from soulmates.models import Soulmate
 
-BATCH = 500  # lines in one transaction, so that other players' turns get the database in between
+BATCH = 250  # turns in one transaction, so that other players' turns get the database in between
 
 
 @lease_errors()
@@ -30,11 +31,14 @@ def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
     lines = read_history(file, soulmate.player.zone)
     with leases.holding(soulmate.conversation_id) as lease:
         lines = list(_unseen(soulmate, lines))
+        turns, done = _as_turns(lines), 0
         try:
-            for done in range(0, len(lines), BATCH):
+            for start in range(0, len(turns), BATCH):
                 _report(soulmate, done, len(lines))
+                batch = list(chain.from_iterable(turns[start : start + BATCH]))
                 with lease.batch():
-                    store(soulmate, lines[done : done + BATCH], Turn.Kind.IMPORT)
+                    store(soulmate, batch, Turn.Kind.IMPORT)
+                done += len(batch)
         finally:
             _report(soulmate, 0, 0)
     return len(lines)
@@ -58,25 +62,35 @@ def export_history(soulmate: Soulmate) -> Iterator[bytes]:
 
 def store(soulmate: Soulmate, lines: Sequence[Line], kind: Turn.Kind) -> None:
     """Writes finished turns to log and memory. The caller holds the conversation's lock."""
-    conversation_id, now = soulmate.conversation_id, timezone.now()
-    # A reply joins the message just before it; any other line starts a turn.
-    starts = [index == 0 or line.is_user or not lines[index - 1].is_user for index, line in enumerate(lines)]
+    conversation_id, turns, now = soulmate.conversation_id, _as_turns(lines), timezone.now()
     fields = {"kind": kind, "outcome": Turn.Outcome.OK, "affection_before": soulmate.affection_score}
-    rows.insert_all([Turn(conversation_id=conversation_id, **fields)] * sum(starts))
+    rows.insert_all([Turn(conversation_id=conversation_id, **fields)] * len(turns))
     newest_first = Turn.objects.filter(conversation_id=conversation_id).order_by("-pk")  # a bulk insert returns no ids
-    turn_ids, logs = list(newest_first.values_list("pk", flat=True)[: sum(starts)]), list[ChatLog]()
-    for line, starts_turn in zip(lines, starts, strict=True):
-        logs.append(
-            ChatLog(
-                conversation_id=conversation_id,
-                turn_id=turn_ids.pop() if starts_turn else logs[-1].turn_id,
-                speaker=ChatLog.Speaker.USER if line.is_user else ChatLog.Speaker.AI,
-                message=_as_logged(line),
-                created_at=line.said_at or now,
-            )
+    turn_ids = sorted(newest_first.values_list("pk", flat=True)[: len(turns)])
+    logs = [
+        ChatLog(
+            conversation_id=conversation_id,
+            turn_id=turn_id,
+            speaker=ChatLog.Speaker.USER if line.is_user else ChatLog.Speaker.AI,
+            message=_as_logged(line),
+            created_at=line.said_at or now,
         )
+        for turn_id, turn in zip(turn_ids, turns, strict=True)
+        for line in turn
+    ]
     rows.insert_all(logs)
     memories.remember(soulmate.memory_id, logs)
+
+
+def _as_turns(lines: Sequence[Line]) -> list[list[Line]]:
+    """A reply joins the message just before it; any other line starts a turn."""
+    turns: list[list[Line]] = []
+    for line in lines:
+        if turns and turns[-1][-1].is_user and not line.is_user:
+            turns[-1].append(line)
+        else:
+            turns.append([line])
+    return turns
 
 
 def _as_logged(line: Line) -> str:
@@ -84,19 +98,26 @@ def _as_logged(line: Line) -> str:
 
 
 def _unseen(soulmate: Soulmate, lines: list[Line]) -> Iterator[Line]:
-    """Counts rather than looks up, because saying the same thing three times is three messages."""
+    """Counts rather than looks up, because saying the same thing three times is three messages.
+
+    Without dates, equal words prove little: only the start of the file can be known, and only from an import.
+    """
     dated = bool(lines and lines[0].said_at)
 
     def mark(is_user: bool, text: str, said_at: datetime | None) -> int:
         return hash((is_user, text, said_at.timestamp() if dated and said_at else None))
 
-    logs = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
-    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in logs)
-    for line in lines:
-        if stored and stored[key := mark(line.is_user, _as_logged(line), line.said_at)]:
+    def take(line: Line) -> bool:
+        if known := bool(stored and stored[key := mark(line.is_user, _as_logged(line), line.said_at)]):
             stored[key] -= 1
-        else:
-            yield line
+        return known
+
+    logs = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
+    if not dated:
+        imported = set(soulmate.conversation.turns.filter(kind=Turn.Kind.IMPORT).values_list("pk", flat=True))
+        logs = (row for row in logs if row.turn_id in imported)
+    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in logs)
+    return filterfalse(take, lines) if dated else dropwhile(take, lines)
 
 
 def progress_key(conversation_id: UUID) -> str:

@@ -72,7 +72,7 @@ def create_from_cast(player: "Player", slug: str) -> Soulmate:
 def _greet(soulmate: Soulmate) -> None:
     if not (text := persona.greeting(soulmate)):
         return
-    histories.store(soulmate, [Line(is_user=False, text=text, said_at=timezone.now())], Turn.Kind.GREETING)
+    histories.store(soulmate, [Line(is_user=False, text=text, said_at=None)], Turn.Kind.GREETING)
     voices = (character.voice(soulmate.player.spoken_language) for character in CAST.values())
     if voice := next((voice for voice in voices if voice.greeting == soulmate.greeting), None):
         soulmate.conversation.turns.update(choices=list(voice.choices), emotion="happy")

@@ -49,7 +49,7 @@ def test_an_import_reports_progress_and_one_that_was_cut_off_is_finished_by_send
         store(soulmate, *arguments)
         assert len(seen) != 2
 
-    monkeypatch.setattr(histories, "BATCH", 4)
+    monkeypatch.setattr(histories, "BATCH", 2)
     monkeypatch.setattr(histories, "store", failing_second_batch)
     error(player.upload(history(*small_talk(5))), 500)
     assert seen == [{"done": 0, "total": 10}, {"done": 4, "total": 10}]
@@ -66,3 +66,22 @@ def test_the_log_pages_both_ways_and_searches(player):
     assert [row["message"] for row in player.logs(search="0% S")["logs"]] == ["100% sure"]
     for query in ({"size": 0}, {"before": "x"}, {"before": 10**30}):
         error(player.http.get(player.path + "/chat/logs", params=query), 400)
+
+
+def test_an_undated_line_is_not_mistaken_for_the_same_words_said_elsewhere(player):
+    player.say("hi")
+    first, second = history("hi", "> ㅋㅋ", date=None), history("news", "> ㅋㅋ", "hi", date=None)
+    assert [imported(player, file) for file in (first, second, first, second)] == [2, 3, 0, 0]
+
+
+def test_a_batch_never_parts_a_message_from_its_reply(player, monkeypatch):
+    monkeypatch.setattr(histories, "BATCH", 2)
+    imported(player, history("> Hello", *small_talk(2)))
+    data(player.undo())
+    assert player.log() == ["Hello", "filler 0", "answer 0"]
+
+
+def test_an_imported_blocked_word_is_not_remembered(player, configure):
+    configure(blocked_words=["durian"])
+    imported(player, history("I like Durian", "> durian?"))
+    assert player.window() == ["I like ***", "***?"]
