@@ -67,14 +67,19 @@ def _save(fact: Fact) -> Fact:
     return fact
 
 
+def telling_quote(fact: Fact) -> str:
+    """The words by which other messages that state the fact can be found, if there are any."""
+    return fact.quote if len(fact.quote) >= TELLING_QUOTE_CHARS else ""
+
+
 @transaction.atomic
 def delete_fact(conversation_id: str, fact_id: int) -> set[str]:
     """Also forgets the turns that said it, or recall and the summary would bring it back. Returns their ids."""
     conversation = _interrupt_digest(conversation_id)
     fact = facts(conversation_id).get(pk=fact_id)
     turn_ids = {fact.turn_id} - {""}
-    if len(fact.quote) >= TELLING_QUOTE_CHARS:
-        turn_ids.update(conversation.messages.filter(content__contains=fact.quote).values_list("turn_id", flat=True))
+    if quote := telling_quote(fact):
+        turn_ids.update(conversation.messages.filter(content__icontains=quote).values_list("turn_id", flat=True))
     doomed = older = [fact.pk]
     while older := list(Fact.objects.filter(replaced_by__in=older).values_list("pk", flat=True)):
         doomed = doomed + older

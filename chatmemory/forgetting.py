@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from chatmemory import recall
@@ -21,20 +22,27 @@ def forget_turns(conversation_id: str, turn_ids: Collection[str], *, keep_facts:
     if conversation is None:
         return
     messages = conversation.messages.filter(turn_id__in=turn_ids)
-    sequences = list(messages.values_list("sequence", flat=True))
-    if sequences:
-        recall.unindex(conversation_id, sequences)
+    turn_of = dict(messages.values_list("sequence", "turn_id"))
+    if turn_of:
+        recall.unindex(conversation_id, list(turn_of))
         messages.delete()
     facts = conversation.facts.filter(turn_id__in=turn_ids)
     if not keep_facts:
-        facts.filter(by_user=False).delete()
+        _delete_facts(facts.filter(by_user=False))
     facts.update(quote="", turn_id="")
     # After a cleanup the messages are gone, but a summary that the user corrected may still tell of them.
-    told = sequences or conversation.summaries.filter(by_user=True).exists()
-    if told and _roll_back_summary(conversation, min(sequences, default=0)):
+    expired = set(turn_ids) - set(turn_of.values()) and conversation.summaries.filter(by_user=True).exists()
+    if (expired or turn_of) and _roll_back_summary(conversation, 0 if expired else min(turn_of)):
         conversation.digest_at = timezone.now()
     conversation.revision = new_revision()
     conversation.save(update_fields=["revision", "digest_at"])
+
+
+def _delete_facts(facts: QuerySet[Fact]) -> None:
+    """What a fact replaced is in force again, unless that fact was itself replaced."""
+    while fact := facts.first():
+        fact.replaces.update(replaced_by=fact.replaced_by_id)
+        fact.delete()
 
 
 def _roll_back_summary(conversation: Conversation, sequence: int) -> bool:

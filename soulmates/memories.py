@@ -65,14 +65,21 @@ def forget_turn(conversation_id: UUID, turn_id: int) -> None:
 @lease_errors()
 def delete_fact(conversation_id: UUID, fact_id: int) -> None:
     leases.lock(conversation_id)
-    try:
-        turn_ids = book.delete_fact(str(conversation_id), fact_id)
-    except Fact.DoesNotExist:
-        raise FactNotFound from None
-    _mark_forgotten(conversation_id, [int(turn_id) for turn_id in turn_ids])
+    fact = book.facts(str(conversation_id)).filter(pk=fact_id).first()
+    if fact is None:
+        raise FactNotFound
+    turn_ids = set(map(int, book.delete_fact(str(conversation_id), fact_id)))
+    if quote := book.telling_quote(fact):  # after a cleanup, only the log has the other turns that said it
+        turn_ids.update(_memorable(conversation_id).filter(message__icontains=quote).values_list("turn_id", flat=True))
+    _mark_forgotten(conversation_id, turn_ids)
 
 
 def _mark_forgotten(conversation_id: UUID, turn_ids: Collection[int]) -> None:
+    """Also marks a running turn that repeats one of them, as a regenerated one does."""
+    if running := reading.running(conversation_id):
+        said = ChatLog.objects.filter(turn_id__in=turn_ids, speaker=ChatLog.Speaker.USER)
+        if said.filter(message=reading.texts(running).get(ChatLog.Speaker.USER, "")).exists():
+            turn_ids = [*turn_ids, running.pk]
     Turn.objects.filter(conversation_id=conversation_id, pk__in=turn_ids).update(forgotten=True)
 
 

@@ -5,15 +5,18 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from chatmemory.advisors.base import Advisor
+from chatmemory.advisors.recall import KIND as RECALLED
 from chatmemory.chat import ChatRequest, Delta, Next, Reply, Reset, Stream
 from chatmemory.conf import options
 from chatmemory.masking import mask
 from chatmemory.messages import Message, Role, ToolCall
+from chatmemory.notes import is_note
 from chatmemory.providers import get_provider
 from chatmemory.tools import Tool, get_current_time, search_memory
 
 MAX_ROUNDS = 4
 MAX_CALLS_A_ROUND = 8
+SHORT_RESULT_CHARS = 50  # such as the time: it is never cut, and displaces nothing
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +43,21 @@ class ToolAdvisor(Advisor):
             if spoke:
                 yield Reset()
             results = [Message(Role.TOOL, mask(await _run(request, each)), tool_call_id=each.id) for each in asked]
-            request = replace(request, steps=(*request.steps, Message(Role.ASSISTANT, "", asked), *results))
+            request = _fitted(replace(request, steps=(*request.steps, Message(Role.ASSISTANT, "", asked), *results)))
+
+
+def _fitted(request: ChatRequest) -> ChatRequest:
+    """Results share the notes' room. They displace what was recalled unasked, and then the older results."""
+    lengths = [len(step.content) for step in request.steps]
+    if sum(lengths) <= max(request.room, SHORT_RESULT_CHARS):
+        return request
+    request = replace(request, notes=tuple(block for block in request.notes if not is_note(RECALLED, block)))
+    excess, steps = sum(lengths) - request.room, []
+    for step, length in zip(request.steps, lengths, strict=True):
+        cut = max(0, min(excess, length - SHORT_RESULT_CHARS))
+        steps.append(replace(step, content=step.content[: length - cut]))
+        excess -= cut
+    return replace(request, steps=tuple(steps))
 
 
 def _offered(request: ChatRequest) -> tuple[Tool, ...]:

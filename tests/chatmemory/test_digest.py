@@ -187,3 +187,25 @@ def test_the_cleanup_takes_a_long_conversation_in_slices(monkeypatch, count_quer
     with count_queries() as run:
         assert forgetting.expire_idle(timezone.now()) == (2, 25)
     assert sum(sql.startswith("DELETE") and "storedmessage" in sql for sql in run) == 4
+
+
+def test_forgetting_the_middle_of_three_versions_leaves_the_newest_alone(model):
+    for turn, name, replaces in (("1", "Ann", []), ("2", "Bea", [1]), ("3", "Cat", [1])):
+        say(f"my name is {name}", turn)
+        model.background_script = [found((f"my name is {name}", name, *replaces))]
+        end_sitting()
+    forgetting.forget_turns("c", ["2"])
+    assert facts() == ["Cat"]
+    forgetting.forget_turns("c", ["3"])
+    assert facts() == ["Ann"]
+
+
+def test_forgetting_an_expired_turn_along_with_a_new_one_reaches_the_corrected_summary(model):
+    model.background_script = [summary("Likes tea. Lives in Busan.")]
+    chat(25)
+    tasks.digest_due()
+    book.correct_summary("c", "Likes tea. Lives in Jeju.")
+    forgetting.expire("c")
+    say("I like tea", "new")
+    forgetting.forget_turns("c", ["3", "new"])
+    assert book.summary("c") == "Lives in Jeju."

@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from django.utils import timezone
@@ -7,7 +9,7 @@ from chatmemory.models import Conversation, Fact
 from soulmates.api.serializers import MAX_PERSONA_CHARS
 from soulmates.models import Soulmate
 from tests.fakes.model_server import Reply
-from tests.players import data, error, history, small_talk
+from tests.players import data, error, history, small_talk, until
 
 SECRET = "my locker code word is marzipan"
 
@@ -158,3 +160,40 @@ def test_the_soulmate_opens_once_after_time_away_and_after_the_offer_of_a_rebuil
     assert player.log() == ["my exam is on Friday", "Reply 1.", "Reply 2."]
     assert player.say("It went well")["affectionScore"] == 2
     assert "has just opened" not in model.calls[-1].text
+
+
+def test_a_fact_deleted_after_the_cleanup_does_not_return_with_the_rebuild(player, model):
+    data(player.upload(history(SECRET, "> Noted.", f"as I said, {SECRET}", "> Yes.", *small_talk(30))), 201)
+    model.background_script = [Reply("Small talk."), Reply(fields={"facts": [{"quote": SECRET, "text": "Code"}]})]
+    tasks.digest_due()
+    expire()
+    (fact,) = player.memory()["facts"]
+    data(player.http.delete(f"{player.path}/memory/facts/{fact['id']}"))
+    assert data(player.http.post(player.path + "/memory/restore")) == {"restored": 60}
+    assert not recalls(player, model)
+
+
+def test_a_turn_forgotten_while_it_is_regenerated_stays_forgotten(player, model):
+    turn, gate = player.say(SECRET), threading.Event()
+    model.script = [Reply("Again", hold=gate)]
+    with ThreadPoolExecutor() as pool:
+        regenerated = pool.submit(player.regenerate)
+        until(lambda: len(model.calls) == 2)
+        data(player.http.delete(f"{player.path}/turns/{turn['id']}/memory"))
+        gate.set()
+        data(regenerated.result())
+    assert (player.log(), player.window()) == ([SECRET, "Again"], [])
+
+
+def test_searches_keep_a_prompt_within_8000_characters(player, model):
+    topics = ("tea", "rain", "cats", "trains")
+    lines = (
+        f"{side}I often think about {topic}, number {n}" for topic in topics for n in range(99) for side in ("", ">")
+    )
+    data(player.upload(history(*lines, *small_talk(10))), 201)
+    window = sum(map(len, player.window()))
+    model.script = [Reply(tools=(("search_memory", {"query": f"think about {topic}"}),)) for topic in topics]
+    player.say("what do I think about tea?")
+    for call in model.calls:
+        assert sum(len(text) for _, text in call.messages) - window - len("what do I think about tea?") <= 8000
+    assert model.calls[-1].messages[-1][1].count("trains") > 10
