@@ -55,14 +55,18 @@ class Stored:
         self.messages = self.repository.last(self.id, len(history.messages))
         self.window = self.messages[-options().max_messages :]
 
-    async def product(self, text: str) -> list[Message]:
-        from chatmemory.advisors.recall import RecallAdvisor
-
+    def request(self, text: str) -> ChatRequest:
         user, assistant = self.names
         request = ChatRequest(
             conversation_id=self.id, text=text, history=tuple(self.window), user_name=user, assistant_name=assistant
         )
         request.context.window_start = self.window[0].sequence
+        return request
+
+    async def product(self, text: str) -> list[Message]:
+        from chatmemory.advisors.recall import RecallAdvisor
+
+        request = self.request(text)
         await RecallAdvisor().before(request)
         return request.context.recalled + self.window
 

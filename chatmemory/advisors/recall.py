@@ -3,7 +3,7 @@ from chatmemory.chat import ChatRequest
 from chatmemory.conf import options
 from chatmemory.notes import note
 from chatmemory.recall.quoting import quote
-from chatmemory.recall.searching import WITH_LABELS, recollect
+from chatmemory.recall.searching import LABEL_CHARS, recollect
 
 KIND = "recalled messages"
 
@@ -14,7 +14,7 @@ class RecallAdvisor(Advisor):
     order = 500
 
     async def before(self, request: ChatRequest) -> ChatRequest:
-        room = min(request.room, int(options().recall_budget_chars * WITH_LABELS)) - len(note(KIND, ""))
+        room = min(request.room, options().recall_budget_chars + LABEL_CHARS) - len(note(KIND, ""))
         request.context.recalled = await recollect(request, request.text, room)
         if not request.context.recalled:
             return request

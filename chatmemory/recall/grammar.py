@@ -8,6 +8,7 @@ def _words(text: str) -> frozenset[str]:
 FIRST_PERSON = _words("i my mine myself 나 난 내 내가 나는 나도 저는 제 제가 저도")
 SECOND_PERSON = _words("you your yours yourself 너 넌 네가 니가 니 너는 너도 너의")
 REMEMBERING = _words("remember recall know 기억 기억나 기억해 기억하지 알아 알지")  # "do you…" asks of no speaker
+JOINING = _words("and or nor &")
 POINTERS = _words("it that those he him she her they them there 그 그거 그게 그건 그걸 그것 거기 걔 걔가 걔는 그때")
 ASKING_WHEN = _words("when 언제 언제야 언제였지 언제부터 며칠")
 QUESTION_WORDS = ASKING_WHEN | _words("""

@@ -1,5 +1,6 @@
 """Finds messages by their vectors."""
 
+import math
 import zlib
 from dataclasses import dataclass
 
@@ -49,23 +50,26 @@ class Meanings:
         return Meanings(self.centre, self.centred_on, parts, np.concatenate([self.signs, _signs(rows)], axis=1))
 
     def similarity(self, vector: Vectors) -> Vectors:
-        """The cosine with each message: estimated from the signs, then exact for those that may matter."""
+        """The cosine with each message: estimated from the signs, then exact for the nearest."""
         query = unit(vector - self.centre)
+        if len(self) <= SHORTLIST:
+            return self._exact(np.arange(len(self)), query)
         differing = np.bitwise_count(self.signs ^ _signs(query[None])).sum(0, dtype=np.uint16)
-        cosines: Vectors = 1 - differing * np.float32(2 / len(query))
-        near = np.argpartition(differing, SHORTLIST)[:SHORTLIST] if len(self) > SHORTLIST else np.arange(len(self))
-        near.sort()
-        cosines[near] = self.rows(near) @ query
+        # The share of signs that differ is the angle over π, and near a right angle the cosine is linear in it.
+        cosines: Vectors = (len(query) / 2 - differing.astype(np.float32)) * (math.pi / len(query))
+        near = np.sort(np.argpartition(differing, SHORTLIST)[:SHORTLIST])
+        cosines[near] = self._exact(near, query)
         return cosines
 
-    def rows(self, positions: NDArray[np.intp]) -> Vectors:
-        """The centred unit vectors at ascending positions."""
+    def _exact(self, positions: NDArray[np.intp], query: Vectors) -> Vectors:
+        """The positions ascend."""
         pieces, start = [], 0
         for part in self.parts:
             low, high = positions.searchsorted([start, start + len(part)])
-            pieces.append(part[positions[low:high] - start])
+            pieces.append(np.einsum("ij,j->i", part.take(positions[low:high] - start, axis=0), query))
             start += len(part)
-        return np.concatenate(pieces, dtype=np.float32) / np.float32(SCALE)
+        cosines: Vectors = np.concatenate(pieces) / np.float32(SCALE)
+        return cosines
 
     def _centred(self, packed: Packed) -> Packed:
         centred = unit(unit(packed.astype(np.float32)) - self.centre)

@@ -32,7 +32,7 @@ def understand(text: str, request: ChatRequest, *, deliberate: bool = False) -> 
     asks = deliberate or has_question_word or "?" in text
     points_back = not said.isdisjoint(grammar.POINTERS) or (has_question_word and not own)
     share = 1.0 if asks else min(1.0, own / FULL_BUDGET_WORDS)
-    if points_back and own <= FOLLOW_UP_WORDS:
+    if points_back and own <= FOLLOW_UP_WORDS and named is None:  # beside a name, "her" needs no earlier turn
         text = "\n".join([*_last_said(request), text])
         split = words.split(text)
     content = words.content(split)
@@ -42,26 +42,36 @@ def understand(text: str, request: ChatRequest, *, deliberate: bool = False) -> 
         text=text,
         terms=words.terms(content),
         syllabic=2 * sum(bool(words.is_syllabic(word)) for word in content) >= len(content),
-        speaker=sum(named) if named else _speaker(said),
+        speaker=_speaker(said) if named is None else named,
         asks=asks,
         asks_when=not said.isdisjoint(grammar.ASKING_WHEN) or "how long" in text.casefold(),
         share=share,
     )
 
 
-def _without_names(text: str, request: ChatRequest) -> tuple[str, list[int]]:
-    """People speak of themselves as "I", so a question about one by name is put that way too."""
-    named: list[int] = []
-    if grammar.FIRST_PERSON.intersection(words.split(text)):
-        return text, named
-    for speaker, name in ((1, request.user_name), (-1, request.assistant_name)):
-        # Korean names are often plain words too. A name set off by a comma only calls its owner.
-        if name and name in text and not words.is_syllabic(name):
-            pattern = rf"(?<!\w){re.escape(name)}(['’]s)?(?!\w)"
-            if not re.search(rf"^(?:\w+ )?{pattern}[,!]|, {pattern}\W*$", text):
-                text, count = re.subn(pattern, lambda found: "my" if found[1] else "I", text)
-                named += [speaker] * bool(count)
-    return text, named
+def _without_names(text: str, request: ChatRequest) -> tuple[str, int | None]:
+    """People speak of themselves as "I", so a question about one by name is put that way too.
+
+    Also returns the speaker that it names. Of two, that is the first, unless they are asked about together.
+    """
+    names = ((1, request.user_name), (-1, request.assistant_name))
+    named = [(found, speaker) for speaker, name in names if (found := _mention(name, text))]
+    if not named or grammar.FIRST_PERSON.intersection(words.split(text)):
+        return text, None
+    named.sort(key=lambda each: each[0].start())
+    (first, speaker), (last, _) = named[0], named[-1]
+    together = text[first.end() : last.start()].strip() in grammar.JOINING
+    text = first.re.sub(lambda found: "my" if found[1] else "I", text)
+    text = last.re.sub(lambda found: "your" if found[1] else "you", text)
+    return text, 0 if together else speaker
+
+
+def _mention(name: str, text: str) -> re.Match[str] | None:
+    """Korean names are often plain words too. A name set off by a comma only calls its owner."""
+    if not name or name not in text or words.is_syllabic(name):
+        return None
+    pattern = rf"(?<!\w){re.escape(name)}(['’]s)?(?!\w)"
+    return None if re.search(rf"^(?:\w+ )?{pattern}[,!]|, {pattern}\W*$", text) else re.search(pattern, text)
 
 
 def _speaker(said: set[str]) -> int:

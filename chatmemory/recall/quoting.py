@@ -17,17 +17,17 @@ ELLIPSIS = "…"
 
 
 def choose(snapshot: Snapshot, ranked: NDArray[np.intp], request: ChatRequest, budget: int, room: int) -> list[int]:
-    """The ids of the best messages whose text fits `budget`, and whose lines fit `room`."""
-    columns = (snapshot.traits[name][ranked].tolist() for name in ("id", "length", "said_at", "by_user", "checksum"))
+    """The positions of the best messages whose text fits `budget`, and whose lines fit `room`."""
+    columns = (snapshot.traits[name][ranked].tolist() for name in ("length", "said_at", "by_user", "checksum"))
     chosen, days, seen, left = [], set(), set(), budget
-    for message_id, length, said_at, by_user, checksum in zip(*columns, strict=True):
+    for position, length, said_at, by_user, checksum in zip(ranked.tolist(), *columns, strict=True):
         size = length if length <= budget else budget // 2
         if not 0 < size <= left or (by_user, checksum) in seen:
             continue
         day = datetime.fromtimestamp(said_at, request.time_zone).date()
         line = len(_label(by_user, request)) + size + 1 + (0 if day in days else DATE_LINE)
         if line <= room:
-            chosen.append(message_id)
+            chosen.append(position)
             days.add(day)
             seen.add((by_user, checksum))
             left, room = left - size, room - line

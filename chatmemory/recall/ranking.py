@@ -1,16 +1,13 @@
 """Orders a conversation's messages by a weighted sum of signals. docs/recall.md explains them."""
 
-from datetime import tzinfo
-
 import numpy as np
 from numpy.typing import NDArray
 
-from chatmemory.embeddings import Vectors
-from chatmemory.recall import signals
 from chatmemory.recall.query import Query
-from chatmemory.recall.snapshot import Snapshot
+from chatmemory.recall.signals import Signals
 
 # For a query in words with stems (English), and for one in syllables (Korean), whose terms are less telling.
+# benchmarks/recall_weights.py compares them with a fresh fit.
 WEIGHTS = {
     "words": (0.0, 1.2),
     "words nearby": (2.0, 0.6),
@@ -35,18 +32,18 @@ FLOORS = {"words nearby": 0, "best meaning nearby": 0.5, "date": 0.2}
 MARGIN = 12  # points; what lies further below the best message is noise
 
 
-def rank(
-    snapshot: Snapshot, query: Query, vector: Vectors | None, zone: tzinfo, *, among: int, most: int
-) -> NDArray[np.intp]:
+def weights_for(query: Query) -> dict[str, float]:
+    return {name: pair[query.syllabic] for name, pair in WEIGHTS.items()}
+
+
+def rank(signals: Signals, weights: dict[str, float], *, among: int, most: int) -> NDArray[np.intp]:
     """The positions worth recalling among the first messages, best first."""
-    found = signals.by_words(snapshot, query) | signals.by_meaning(snapshot, vector)
-    found |= signals.by_date(snapshot, query, zone) | signals.by_nature(snapshot, query)
-    scores, related = np.zeros(len(snapshot), np.float32), np.zeros(len(snapshot), bool)
-    for name, values in found.items():
-        scores += WEIGHTS[name][query.syllabic] * values
+    scores, related = np.zeros(among, np.float32), np.zeros(among, bool)
+    for name, values in signals.items():
+        scores += weights[name] * values[:among]
         if name in FLOORS:
-            related |= values > FLOORS[name]
-    scores = np.where(related, scores, np.float32(-np.inf))[:among]
+            related |= values[:among] > FLOORS[name]
+    scores = np.where(related, scores, np.float32(-np.inf))
     candidates = np.flatnonzero(scores > scores.max(initial=-np.inf) - MARGIN)
     if len(candidates) > most:
         candidates = candidates[np.argpartition(-scores[candidates], most)[:most]]

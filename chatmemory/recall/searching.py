@@ -1,18 +1,21 @@
 """From a query to the messages that answer it."""
 
+from datetime import UTC, datetime
+
 import numpy as np
+from django.db import connection
 
 from chatmemory.chat import ChatRequest
 from chatmemory.conf import options
 from chatmemory.embeddings import Vectors, get_embedder
 from chatmemory.messages import Message, Role
 from chatmemory.models import StoredMessage
-from chatmemory.recall import cache, quoting
+from chatmemory.recall import cache, quoting, ranking, signals
 from chatmemory.recall.query import Query, understand
-from chatmemory.recall.ranking import rank
+from chatmemory.recall.snapshot import Snapshot
 from chatmemory.threads import in_thread
 
-WITH_LABELS = 1.4  # times the budget: the most that quoted messages take with their dates and speakers
+LABEL_CHARS = 1200  # beyond the budget: the most that the dates and speakers of quoted messages take
 MESSAGES, CHARS_FOR_ANOTHER = 40, 150  # at most 60 messages in the default budget
 NOTHING_FOUND = "No older message matches."
 
@@ -29,10 +32,14 @@ async def recollect(request: ChatRequest, text: str, room: int, *, deliberate: b
 
 async def search(request: ChatRequest, query: str) -> str:
     """The result of the `search_memory` tool."""
-    messages = await recollect(request, query, int(options().recall_budget_chars * WITH_LABELS), deliberate=True)
+    messages = await recollect(request, query, options().recall_budget_chars + LABEL_CHARS, deliberate=True)
     known = {message.sequence for message in request.context.recalled}
     request.context.recalled += [message for message in messages if message.sequence not in known]
     return quoting.quote(messages, request) or NOTHING_FOUND
+
+
+def most_messages(budget: int) -> int:
+    return MESSAGES + budget // CHARS_FOR_ANOTHER
 
 
 def _find(request: ChatRequest, query: Query, vector: Vectors | None, room: int) -> list[Message]:
@@ -44,15 +51,23 @@ def _find(request: ChatRequest, query: Query, vector: Vectors | None, room: int)
         return []
     older = int(snapshot.traits["sequence"].searchsorted(np.uint32(newest), "right"))
     budget = int(options().recall_budget_chars * query.share)
-    ranked = rank(snapshot, query, vector, request.time_zone, among=older, most=MESSAGES + budget // CHARS_FOR_ANOTHER)
-    ids = quoting.choose(snapshot, ranked, request, budget, room)
-    messages = (message for message in _read(ids) if not message.turn_id or message.turn_id != request.replaces_turn)
-    return [quoting.shortened(message, query.terms, budget) for message in messages]
+    found = signals.gather(snapshot, query, vector, request.time_zone)
+    ranked = ranking.rank(found, ranking.weights_for(query), among=older, most=most_messages(budget))
+    messages = _read(snapshot, quoting.choose(snapshot, ranked, request, budget, room))
+    kept = (message for message in messages if not message.turn_id or message.turn_id != request.replaces_turn)
+    return [quoting.shortened(message, query.terms, budget) for message in kept]
 
 
-def _read(ids: list[int]) -> list[Message]:
-    rows = StoredMessage.objects.filter(pk__in=ids).values_list("sequence", "role", "content", "turn_id", "said_at")
+def _read(snapshot: Snapshot, positions: list[int]) -> list[Message]:
+    """In plain SQL, because the ORM would take as long over this as the ranking does."""
+    if not positions:
+        return []
+    said_at = dict(zip(*(snapshot.traits[name][positions].tolist() for name in ("id", "said_at")), strict=True))
+    table, places = StoredMessage._meta.db_table, ", ".join(["%s"] * len(said_at))
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT sequence, id, role, content, turn_id FROM {table} WHERE id IN ({places})", [*said_at])
+        rows = sorted(cursor.fetchall())
     return [
-        Message(Role(role), content, turn_id=turn_id, said_at=said_at, sequence=sequence)
-        for sequence, role, content, turn_id, said_at in sorted(rows)
+        Message(Role(role), text, turn_id=turn_id, said_at=datetime.fromtimestamp(said_at[pk], UTC), sequence=sequence)
+        for sequence, pk, role, text, turn_id in rows
     ]

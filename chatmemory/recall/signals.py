@@ -13,37 +13,50 @@ from chatmemory.recall.query import Query
 from chatmemory.recall.snapshot import Snapshot
 
 Scores = NDArray[np.float32]
+Weights = NDArray[np.float64]
+Positions = NDArray[np.intp]
 Signals = dict[str, Scores]
 
 MAX_TERMS = 32
 MAX_HOLDERS = 4000  # beyond this the query's commoner terms say little and cost much
 # A topic lingers: within a sitting a term counts for the messages after its own, and less for those before.
+FADING_AFTER, FADING_BEFORE = 0.8, 0.6
 OFFSETS = np.arange(-3, 7)
-LINGERING = np.where(OFFSETS < 0, 0.6**-OFFSETS, 0.8**OFFSETS).astype(np.float32)
+LINGERING = np.where(OFFSETS < 0, FADING_BEFORE**-OFFSETS, FADING_AFTER**OFFSETS)
+# Between two uses of a term, the earlier one is the stronger for this share of the way.
+HANDOVER = math.log(FADING_BEFORE) / math.log(FADING_BEFORE * FADING_AFTER)
 DAY = 86_400
+NATURE = ("by_user", "fresh", "terms", "specifics", "of_self", "tells_time", "place", "asks", "length")
+
+
+def gather(snapshot: Snapshot, query: Query, vector: Vectors | None, zone: tzinfo) -> Signals:
+    """A signal that would be 0 for every message may be left out."""
+    found = by_words(snapshot, query) | by_meaning(snapshot, vector)
+    return found | by_date(snapshot, query, zone) | by_nature(snapshot, query)
 
 
 def by_words(snapshot: Snapshot, query: Query) -> Signals:
-    count, sitting = len(snapshot), snapshot.traits["sitting"]
-    sittings = int(sitting[-1]) + 1
-    own, nearby, whole = np.zeros(count, np.float32), np.zeros(count, np.float32), np.zeros(sittings, np.float32)
-    squares = sitting_squares = 0.0
-    for holders in _rarest(snapshot.postings.holders(query.terms)):
-        rarity = math.log((count + 1) / (len(holders) + 0.5))
-        own[holders] += rarity
-        nearby += rarity * _lingering(holders, sitting)
-        held = np.bincount(sitting[holders], minlength=sittings) > 0
-        sitting_rarity = math.log((sittings + 1) / (np.count_nonzero(held) + 0.5))
-        whole[held] += sitting_rarity
-        squares, sitting_squares = squares + rarity**2, sitting_squares + sitting_rarity**2
-    scale = 1 / max(math.sqrt(squares), 5)
-    terms = snapshot.traits["terms"].astype(np.float32)
-    own *= 2 * scale / (1 + terms / max(terms.mean(), 1))
+    holders = _rarest(snapshot.postings.holders(query.terms))
+    if not holders:
+        return {}
+    # One entry for each use of a term, ordered by term and then by position.
+    counts, sittings = np.array([len(each) for each in holders]), snapshot.traits["sitting"]
+    term, position = np.arange(len(holders)).repeat(counts), np.concatenate(holders, dtype=np.intp)
+    sitting = sittings[position]
+    first_in_sitting = np.concatenate([[True], (term[1:] != term[:-1]) | (sitting[1:] != sitting[:-1])])
+
+    rarity = _rarity(counts, len(snapshot), floor=5)[term]
+    sizes = snapshot.traits["terms"]
+    own = _summed(position, 2 * rarity / (1 + sizes[position] / max(sizes.mean(), 1)), len(snapshot))
+    asked = np.zeros_like(own)
+    asked[1:] = (own * snapshot.traits["asks"])[:-1]
+    once = term[first_in_sitting]
+    sitting_rarity = _rarity(np.bincount(once), sittings[-1] + 1, floor=3)[once]
     return {
         "words": own,
-        "words nearby": nearby * scale,
-        "words in the question before": np.insert(own * snapshot.traits["asks"], 0, 0)[:-1],
-        "words in the sitting": (whole / max(math.sqrt(sitting_squares), 3))[sitting],
+        "words nearby": _lingering(position, rarity, first_in_sitting, sittings),
+        "words in the question before": asked,
+        "words in the sitting": _summed(sitting[first_in_sitting], sitting_rarity, sittings[-1] + 1)[sittings],
     }
 
 
@@ -64,9 +77,11 @@ def by_meaning(snapshot: Snapshot, vector: Vectors | None) -> Signals:
 
 def by_date(snapshot: Snapshot, query: Query, zone: tzinfo) -> Signals:
     """People tell of a day on it or soon after, and seldom before."""
+    if not query.asks:
+        return {}
     said_at, now = snapshot.traits["said_at"], datetime.now(zone)
     first_year = max(1970 + int(said_at.min()) // (366 * DAY), now.year - 20)
-    periods = dates.periods(query.text, now.date(), range(first_year, now.year + 1)) if query.asks else []
+    periods = dates.periods(query.text, now.date(), range(first_year, now.year + 1))
     if not periods:
         return {}
     closeness = np.zeros(len(snapshot), np.float32)
@@ -80,7 +95,7 @@ def by_date(snapshot: Snapshot, query: Query, zone: tzinfo) -> Signals:
 
 def by_nature(snapshot: Snapshot, query: Query) -> Signals:
     """What speaks for a message whatever its topic."""
-    traits = {name: column.astype(np.float32) for name, column in snapshot.traits.items()}
+    traits = {name: snapshot.traits[name].astype(np.float32) for name in NATURE}
     return {
         "speaker": traits["by_user"] * query.speaker,
         "fresh words": np.log1p(traits["fresh"]),
@@ -94,11 +109,26 @@ def by_nature(snapshot: Snapshot, query: Query) -> Signals:
     }
 
 
-def _lingering(holders: NDArray[np.uint32], sitting: NDArray[np.intp]) -> Scores:
-    near = (holders[:, None] + OFFSETS).clip(0, len(sitting) - 1)
-    reach = np.zeros(len(sitting), np.float32)
-    np.maximum.at(reach, near.ravel(), (LINGERING * (sitting[near] == sitting[holders, None])).ravel())
-    return reach
+def _rarity(counts: Positions, among: int, *, floor: float) -> Weights:
+    """Of each term, scaled to a length of 1 for the query, or less if all its terms are common."""
+    rarity: Weights = np.log((among + 1) / (counts + 0.5))
+    return rarity / max(math.sqrt(rarity @ rarity), floor)
+
+
+def _lingering(position: Positions, rarity: Weights, first: NDArray[np.bool_], sittings: Positions) -> Scores:
+    """Each use of a term reaches to the edges of its sitting, or to where a neighbouring use is stronger."""
+    sitting = sittings[position]
+    start, end = sittings.searchsorted(sitting), sittings.searchsorted(sitting, "right")
+    again = np.flatnonzero(~first)
+    gap = position[again] - position[again - 1]
+    start[again] = end[again - 1] = position[again - 1] + np.ceil(gap * HANDOVER)
+    near = OFFSETS[:, None] + position
+    reached = (start <= near) & (near < end)
+    return _summed(near[reached], (LINGERING[:, None] * rarity)[reached], len(sittings))
+
+
+def _summed(positions: Positions, weights: Weights, size: int) -> Scores:
+    return np.bincount(positions, weights, size).astype(np.float32)
 
 
 def _rarest(holders: list[NDArray[np.uint32]]) -> list[NDArray[np.uint32]]:

@@ -88,6 +88,15 @@ def test_a_follow_up_searches_for_what_the_last_turns_were_about(follow_up):
     assert "통번역 시험 접수했어" not in recalled("weather report?")
 
 
+def test_a_pronoun_beside_a_name_does_not_point_to_the_last_turns():
+    say("my ferret", "ok")
+    say("I paint", "ok", at=START + timedelta(1))
+    chatter()
+    say("that ferret again", "yes", at=START + timedelta(200))
+    assert "my ferret" in recalled("What does she paint?", user_name="Mina")
+    assert recalled("What does Mina paint when she can?", user_name="Mina") == ["I paint", "ok"]
+
+
 def test_a_question_about_a_day_finds_what_was_said_then(configure):
     configure(recall_budget_chars=200)
     say("repotted the ficus", "ok")
@@ -120,7 +129,15 @@ def test_the_text_fits_the_budget_and_the_note_its_room(configure, budget, room)
         say(f"tea {day}", "tea " * day + "time", at=START + timedelta(day))
     request = advise("tea?", user_name="N" * 40, max_extra_chars=room)
     assert 0 < sum(len(message.content) for message in request.context.recalled) <= budget
-    assert len(request.notes[0]) <= min(1.4 * budget, room)
+    assert len(request.notes[0]) <= min(budget + 1200, room)
+
+
+def test_dates_and_speakers_do_not_crowd_short_messages_out_of_the_budget(configure):
+    configure(recall_budget_chars=200)
+    for day in range(20):
+        say(f"tea {day:06}", at=START + timedelta(day))
+    chatter(2)
+    assert len(recalled("tea?")) == 20
 
 
 @pytest.mark.parametrize("before", [0, 7, 333, 700])
