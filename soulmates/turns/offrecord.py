@@ -73,15 +73,13 @@ class OffRecordJob(Job):
 
     def claim(self) -> Earlier | None:
         seconds = self.lease_time.total_seconds()
+        self.request = quick_request(self, self.mood, conversation_id=self.memory_id, ephemeral=True)
         if self.key and (earlier := self._earlier(seconds)):
             return earlier
         if not cache.add(self.claim_key, True, seconds):
             cache.delete(self.repeat_key)
             raise TurnInProgress
-        cache.add(_session_key(self.memory_id), _Session(), LIFETIME)
-        cache.touch(_session_key(self.memory_id), LIFETIME)
         self.epoch = cache.get(_session_key(self.memory_id), _Session()).epoch
-        self.request = quick_request(self, self.mood, conversation_id=self.memory_id, ephemeral=True)
         return None
 
     def _earlier(self, seconds: float) -> Earlier | None:
@@ -98,8 +96,8 @@ class OffRecordJob(Job):
         turn = Turn()  # never saved
         self.describe(turn, reply)
         payload = quick_payload(self.conversation_id, turn, reply.text)
-        session = cache.get(_session_key(self.memory_id))
-        if session and session.epoch == self.epoch:
+        session = cache.get(_session_key(self.memory_id), _Session(self.epoch))
+        if session.epoch == self.epoch:
             # Even a turn that is not remembered lists the conversation, which is how erasure finds its results.
             ephemeral_memory().add(self.memory_id, self.context.staged or [Message(Role.SYSTEM, "")])
             session.results = dict([*session.results.items(), (self.live_id, payload)][-RESULTS_KEPT:])

@@ -1,8 +1,11 @@
 import threading
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
+from django.core.cache.backends import base, locmem
 
 from chatlog.models import Conversation
 from soulmates.turns import offrecord
@@ -82,3 +85,26 @@ def test_a_link_cannot_speak_for_a_signed_in_browser(player, client, model):
     assert client.get("/api/chat/soulmate", {"message": "Hi"}).status_code == 401
     assert player.http.head("/api/chat/soulmate?message=Hi").status_code == 405
     assert len(model.calls) == 1
+
+
+def test_a_failed_turn_does_not_keep_earlier_replies_beyond_the_hour(player, model, monkeypatch, settings):
+    def pass_minutes(minutes):
+        for module in (base, locmem):
+            monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: time.time() + 60 * minutes))
+
+    settings.CACHES = settings.CACHES | {"default": settings.CACHES["local"]}
+    mine = data(player.quick("one", offTheRecord=True))["conversationId"]
+    pass_minutes(50)
+    model.script = [Reply(status=400)]
+    error(player.quick("two", conversationId=mine), 502)
+    assert len(data(player.http.get(session(mine)))) == 2
+    pass_minutes(61)
+    error(player.http.get(session(mine)), 404)
+
+
+def test_off_the_record_a_prompt_that_cannot_be_built_does_not_hold_the_conversation(player, monkeypatch):
+    mine = data(player.quick("one", offTheRecord=True))["conversationId"]
+    with monkeypatch.context() as patch:
+        patch.setattr(offrecord, "quick_request", None)
+        error(player.quick("two", conversationId=mine), 500)
+    data(player.quick("two", conversationId=mine))
