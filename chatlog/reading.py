@@ -21,6 +21,11 @@ def shown_logs(conversation_id: UUID, **of_turn: object) -> QuerySet[ChatLog]:
     return rows.filter(outcome__in=Turn.SHOWN).order_by("pk")
 
 
+def memorable_logs(conversation_id: UUID) -> QuerySet[ChatLog]:
+    """The rows that may reach a model."""
+    return shown_logs(conversation_id, outcome=Turn.Outcome.OK, forgotten=False)
+
+
 def page(
     conversation_id: UUID, *, size: int = 50, before: int | None = None, after: int | None = None, search: str = ""
 ) -> tuple[list[ChatLog], bool]:

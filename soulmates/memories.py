@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
@@ -70,7 +69,8 @@ def delete_fact(conversation_id: UUID, fact_id: int) -> None:
         raise FactNotFound
     turn_ids = set(map(int, book.delete_fact(str(conversation_id), fact_id)))
     if quote := book.telling_quote(fact):  # after a cleanup, only the log has the other turns that said it
-        turn_ids.update(_memorable(conversation_id).filter(message__icontains=quote).values_list("turn_id", flat=True))
+        repeats = reading.memorable_logs(conversation_id).filter(message__icontains=quote)
+        turn_ids.update(repeats.values_list("turn_id", flat=True))
     _mark_forgotten(conversation_id, turn_ids)
 
 
@@ -92,7 +92,7 @@ def rebuild(conversation_id: UUID) -> int:
             rebuilding.begin(memory_id)
         while True:
             with lease.batch():  # reads under the lock, so that a turn forgotten meanwhile is left out
-                rows = list(_memorable(conversation_id).filter(pk__gt=after)[:BATCH])
+                rows = list(reading.memorable_logs(conversation_id).filter(pk__gt=after)[:BATCH])
                 if not rows:
                     rebuilding.finish(memory_id)
                     return count
@@ -101,16 +101,12 @@ def rebuild(conversation_id: UUID) -> int:
 
 
 def rebuild_is_offered(conversation_id: UUID) -> bool:
-    return rebuilding.is_offered(str(conversation_id)) and _memorable(conversation_id).exists()
+    return rebuilding.is_offered(str(conversation_id)) and reading.memorable_logs(conversation_id).exists()
 
 
 def given(turn: Turn) -> Given:
     wanted = {(int(turn_id), role) for turn_id, role in turn.recalled.get("messages", [])}
-    rows = _memorable(turn.conversation_id).filter(turn_id__in={turn_id for turn_id, _ in wanted})
+    rows = reading.memorable_logs(turn.conversation_id).filter(turn_id__in={turn_id for turn_id, _ in wanted})
     facts = Fact.objects.filter(conversation_id=str(turn.conversation_id), pk__in=turn.recalled.get("facts", []))
     messages = [row for row in rows if (row.turn_id, ROLES[row.speaker]) in wanted]
     return Given(messages, list(facts), turn.recalled.get("summary", False))
-
-
-def _memorable(conversation_id: UUID) -> QuerySet[ChatLog]:
-    return reading.shown_logs(conversation_id, outcome=Turn.Outcome.OK, forgotten=False)

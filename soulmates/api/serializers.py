@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from chatlog.models import ChatLog, Turn
-from soulmates.api.fields import Id, Line, Text
+from soulmates.api.fields import Id, Line, Text, validated
 from soulmates.care import notices
 from soulmates.models import MAX_NAME_CHARS, Soulmate
 from soulmates.turns.reply import Emotion
@@ -27,9 +27,8 @@ def _words(source: str | None = None) -> serializers.ListField:
 @extend_schema_field({"oneOf": [{"type": "string", "maxLength": 100}, {"type": "integer"}]})
 class ImageId(serializers.Field[Any, Any, Any, Any]):
     def to_internal_value(self, data: Any) -> str | int:
-        checked: str | int = (Id() if type(data) is int else Line(max_length=100, allow_blank=True)).run_validation(
-            data
-        )
+        field = Id() if type(data) is int else Line(max_length=100, allow_blank=True)
+        checked: str | int = field.run_validation(data)
         return checked
 
     def to_representation(self, value: str | int) -> str | int:
@@ -75,9 +74,7 @@ class FileSerializer(Serializer):
 
     @classmethod
     def read(cls, data: Any) -> IO[bytes]:
-        checked = cls(data=data)
-        checked.is_valid(raise_exception=True)
-        file: IO[bytes] = checked.validated_data["file"]
+        file: IO[bytes] = validated(cls, data)["file"]
         return file
 
 
