@@ -1,4 +1,6 @@
-"""The steps that `serve`, `chat` and `doctor` share. Each fails with one line that names the fix."""
+"""The steps that the commands share. Each fails with one line that names the fix."""
+
+import os
 
 from django.core.management import CommandError, call_command
 from django.core.management.base import OutputWrapper
@@ -7,7 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils.module_loading import import_string
 
 from chatmemory.conf import options
-from chatmemory.errors import ModelError
+from chatmemory.errors import KeyRejected, ModelError, TooSlow, UnusableReply
 from chatmemory.providers import get_provider
 from soulmates import prompts
 
@@ -15,6 +17,16 @@ DEMO_WARNING = (
     "The small demo model is in use: its Korean is weak and it often ignores its memory. For a better one, "
     "see docs/models.md (LLM_MODEL, or LLM_PROVIDER=openai or gemini)."
 )
+FIXES = {
+    KeyRejected: "Check LLM_API_KEY.",
+    TooSlow: "Raise LLM_TIMEOUT, or choose a faster LLM_MODEL.",
+    UnusableReply: "Choose an LLM_MODEL that can answer in JSON.",
+}
+
+
+def command_line(command: str) -> str:
+    """As the operator must type it: after `uv run`, the program is not on their PATH."""
+    return f"{'uv run ' if 'UV_RUN_RECURSION_DEPTH' in os.environ else ''}aifriends {command}"
 
 
 def check_configuration() -> None:
@@ -39,8 +51,15 @@ def ready_database(*, migrate: bool) -> None:
     if not migrations_are_pending():
         return
     if not migrate:
-        raise CommandError("The database is not up to date. Run: aifriends migrate")
+        raise CommandError(f"The database is not up to date. Run: {command_line('migrate')}")
     call_command("migrate", verbosity=0, interactive=False)
+
+
+def model_failure(error: ModelError) -> CommandError:
+    usual = "Check LLM_PROVIDER, LLM_BASE_URL and LLM_MODEL, and that the server is up."
+    if options().provider == "embedded":
+        usual = "See docs/models.md for using another model (LLM_MODEL) or a model server (LLM_PROVIDER)."
+    return CommandError(f"{str(error).rstrip('.')}. {FIXES.get(type(error), usual)}")
 
 
 def ready_model(output: OutputWrapper) -> None:
@@ -48,7 +67,7 @@ def ready_model(output: OutputWrapper) -> None:
     try:
         provider.prepare()
     except ModelError as error:
-        raise CommandError(str(error)) from None
+        raise model_failure(error) from None
     output.write(f"Model: {provider.model}")
     if provider.demo:
         output.write(DEMO_WARNING)

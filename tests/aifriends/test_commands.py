@@ -7,6 +7,7 @@ import threading
 
 from tests.fakes.model_server import Reply
 from tests.players import ApiPlayer
+from tests.processes import free_port
 
 
 def test_serve_finishes_a_running_turn_at_shutdown_and_goes_on_after_a_restart(program, model):
@@ -42,6 +43,20 @@ def test_what_cannot_start_says_why_in_one_line(program):
     assert "REDIS_URL" in refusal(app.run("serve", "--workers", "2"))
     assert "REDIS_URL" in refusal(app.run("worker"))
     assert "aifriends migrate" in refusal(app.run("serve", "--port", str(app.port), "--no-migrate"))
+
+
+def test_a_command_that_needs_tables_says_what_to_type(program):
+    assert "Run: uv run aifriends migrate" in refusal(program(UV_RUN_RECURSION_DEPTH="1").run("createsuperuser"))
+    assert "Run: aifriends migrate" in refusal(program(UV_RUN_RECURSION_DEPTH=None).run("generate_data"))
+
+
+def test_a_first_start_without_a_network_names_the_ways_out(program, tmp_path):
+    offline = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
+    embedded = {"LLM_PROVIDER": "embedded", "LLM_MODEL": "nobody/nothing/none.gguf", "LLM_BASE_URL": None}
+    app = program(**offline, **embedded)
+    said = refusal(app.run("serve", "--port", str(app.port)))
+    assert all(part in said for part in ("network", "LLM_MODEL", "LLM_PROVIDER"))
+    assert "LLM_BASE_URL" not in app.run("doctor").stdout
 
 
 def test_chat_streams_in_the_terminal_and_remembers(program, model):

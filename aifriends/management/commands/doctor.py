@@ -14,15 +14,9 @@ from chatmemory.chat import ChatRequest
 from chatmemory.client import ChatClient
 from chatmemory.conf import options as chat_options
 from chatmemory.embeddings import get_embedder
-from chatmemory.errors import KeyRejected, ModelError, TooSlow, UnusableReply
+from chatmemory.errors import ModelError
 from chatmemory.providers import get_provider
 from soulmates.turns.reply import SoulmateReply
-
-FIXES = {
-    KeyRejected: "Check LLM_API_KEY.",
-    TooSlow: "Raise LLM_TIMEOUT, or choose a faster LLM_MODEL.",
-    UnusableReply: "Choose an LLM_MODEL that can answer in JSON.",
-}
 
 
 class Command(BaseCommand):
@@ -78,8 +72,7 @@ def _model() -> str:
         provider.prepare()
         ChatClient(provider, [StructuredAdvisor()], chat_options().timeout).call_sync(request)
     except ModelError as error:
-        fix = FIXES.get(type(error), "Check LLM_PROVIDER, LLM_BASE_URL and LLM_MODEL, and that the server is up.")
-        raise CommandError(f"{str(error).rstrip('.')}. {fix}") from None
+        raise startup.model_failure(error) from None
     return f"{provider.model} answered" + (f". {startup.DEMO_WARNING}" if provider.demo else "")
 
 
@@ -87,6 +80,7 @@ def _embedder() -> str:
     embedder = get_embedder()
     if embedder is None:
         return "none: recall goes by words alone"
+    logging.disable(logging.WARNING)  # a failure would be told twice
     try:
         embedder.prepare()
     except ModelError as error:

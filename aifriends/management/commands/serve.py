@@ -63,7 +63,8 @@ class Command(BaseCommand):
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         self.stdout.write(self.style.SUCCESS(f"AI Friends is at http://{shown}:{port}/"))
         if not Player.objects.filter(is_staff=True).exists():
-            self.stdout.write("To use the support desk at /admin/, create a staff account: aifriends createsuperuser")
+            command = startup.command_line("createsuperuser")
+            self.stdout.write(f"To use the support desk at /admin/, create a staff account: {command}")
         self.stdout.flush()
 
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from aifriends import startup
 from aifriends.support import statistics, synthetic
 
 MAX_ROWS = 20_000_000
@@ -22,6 +23,7 @@ class Command(BaseCommand):
             raise CommandError(f"--rows must be from 1 to {MAX_ROWS:,}")
         if not 1 <= days <= MAX_DAYS:
             raise CommandError(f"--days must be from 1 to {MAX_DAYS:,}")
+        startup.ready_database(migrate=False)
         if not force and synthetic.has_real_players():
             raise CommandError(
                 "This database has real players, and synthetic turns would stay in its statistics for good. "
