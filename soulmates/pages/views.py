@@ -132,7 +132,7 @@ def profile(player: "Player", soulmate: Soulmate) -> Context:
 
 @page("memory")
 def memory(player: "Player", soulmate: Soulmate) -> Context:
-    return {"long_term": options().long_term}
+    return {"long_term": options().long_term, "demo": get_provider().demo}
 
 
 @page("quick_list", tab="quick")

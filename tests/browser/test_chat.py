@@ -10,6 +10,7 @@ from soulmates import histories
 from soulmates.formats.history import Line
 from soulmates.models import Soulmate
 from tests.fakes.model_server import Reply
+from tests.players import until
 
 
 def sent():
@@ -155,3 +156,38 @@ def test_the_chat_page_is_light_however_long_the_log(new_visitor, monkeypatch):
     weight = sum(len(response.body()) for response in bodies)
     print(f"The chat page takes {weight:,} bytes without images.")
     assert 20_000 < weight < 150_000
+
+
+def test_a_reply_that_comes_in_one_piece_flows_in_by_whole_letters(new_visitor, model):
+    words = "👩‍👩‍👧" * 40
+    visitor = new_visitor(reduced_motion="no-preference").meet()
+    visitor.page.clock.install(time=0)
+    visitor.page.clock.pause_at(60)
+    model.script = [Reply(words, chunks=1)]
+    visitor.send("Show me your family")
+
+    def next_frame():
+        visitor.page.clock.run_for(40)
+        return visitor.bubbles.last.text_content()
+
+    expect(visitor.bubbles).to_have_count(3)
+    steps = [until(next_frame), next_frame(), next_frame()]
+    assert 0 < len(steps[0]) < len(steps[1]) < len(steps[2]) < len(words)
+    assert {step.replace("👩‍👩‍👧", "") for step in steps} == {""}
+    visitor.page.clock.resume()
+    expect(visitor.button("Regenerate")).to_be_visible()
+    expect(visitor.bubbles.last).to_have_text(words)
+
+
+def test_no_asterisk_shows_while_a_reply_flows_in(new_visitor):
+    page = new_visitor().meet().page
+    shown = page.evaluate(
+        """async (words) => {
+            const { styledSoFar } = await import("/static/soulmates/js/actions.js");
+            const parts = (length) => styledSoFar(words.slice(0, length + 1));
+            return [...words].map((_, length) => parts(length).map((part) => part.textContent ?? part).join(""));
+        }""",
+        "*looks up* You are **so late**! *sighs*",
+    )
+    assert [text for text in shown if "*" in text] == []
+    assert shown[-1] == "looks upYou are so late!sighs"

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from chatlog.models import Turn
 from chatmemory import book
 from chatmemory.models import Fact
+from chatmemory.providers import get_provider
 from soulmates.models import Soulmate
 from tests.fakes.model_server import Reply
 
@@ -87,3 +88,13 @@ def test_after_time_away_the_rebuild_is_offered_first_and_then_the_soulmate_spea
     model.script = [Reply("There you are again.")]
     visitor.page.reload()
     expect(visitor.bubbles).to_contain_text(["How was Jeju?", "There you are again."])
+
+
+def test_the_memory_page_promises_no_summary_from_the_demo_model(new_visitor, monkeypatch):
+    monkeypatch.setattr(get_provider(), "demo", True)
+    visitor = new_visitor().meet()
+    book.add_fact(Soulmate.objects.get().memory_id, text="I have a cat")
+    Fact.objects.update(quote="I have a cat")
+    visitor.link("Memories").click()
+    expect(visitor.page.get_by_placeholder("The demo model writes no summary")).to_be_visible()
+    expect(visitor.page.get_by_text("I have a cat").filter(visible=True)).to_have_count(1)

@@ -2,6 +2,7 @@
 import { $, element, fill, slot, text, toast } from "../dom.js";
 import { Composer } from "./composer.js";
 import { express, notices, showPartial, showsHelpline, signed } from "./message.js";
+import { Reveal } from "./reveal.js";
 import { pause, streamReply } from "./stream.js";
 import { Transcript } from "./transcript.js";
 
@@ -138,10 +139,13 @@ export class Conversation {
       for (const message of replaced) message.hidden = true;
       pending = this.transcript.add(rowsOf({ userMessage: words, aiMessage: "" }));
       for (const message of pending) message.classList.add("pending", "arriving");
-      const show = (said) => showPartial(pending.at(-1), said);
-      show("");
+      const reveal = new Reveal((said) => showPartial(pending.at(-1), said));
+      const show = (said) => reveal.update(said);
       const result = await streamReply(call, show, () => toast(text("reconnecting")));
-      if (result) this.#finish(this.#channel.toTurn?.(result, words) ?? result, [...replaced, ...pending]);
+      if (!result) return;
+      const turn = this.#channel.toTurn?.(result, words) ?? result;
+      await reveal.finish(turn.aiMessage);
+      this.#finish(turn, [...replaced, ...pending]);
     } finally {
       for (const message of replaced) message.hidden = false;
       this.transcript.add([], pending);

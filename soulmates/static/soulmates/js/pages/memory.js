@@ -1,3 +1,4 @@
+import { styled } from "../actions.js";
 import { api, get } from "../api.js";
 import { $, $$, ask, onSubmit, reporting, showError, stamp, text, toast } from "../dom.js";
 import { offerRestore } from "../restore.js";
@@ -49,6 +50,7 @@ function renderFact(fact) {
   const item = stamp("fact", { text: fact.text, quote: fact.quote, when: fact.saidAt ? date(fact.saidAt) : "" });
   const [pin, edit, remove] = $$("button", item);
   $("blockquote", item).hidden = !fact.quote;
+  $("q", item).hidden = fact.quote === fact.text;
   pin.ariaPressed = fact.pinned;
   pin.onclick = reporting(async () => {
     Object.assign(fact, await api("PATCH", `${path}/memory/facts/${fact.id}`, { pinned: !fact.pinned }));
@@ -81,7 +83,8 @@ async function showMessages(query = { search: wanted() }) {
 }
 
 function renderMessage(row) {
-  const item = stamp("message", { ...byline(row), text: row.message });
+  const item = stamp("message", byline(row));
+  $(".said", item).append(...styled(row.message));
   item.classList.toggle("forgotten", row.forgotten);
   $("button", item).onclick = () => forgetting("forget-turn", `turns/${row.turnId}/memory`);
   return item;
