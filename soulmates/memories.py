@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from datetime import tzinfo
 from uuid import UUID
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from chatlog import leases, reading
-from chatlog.models import ChatLog, Turn
+from chatlog.models import ChatLog, Conversation, Turn
 from chatmemory import book, forgetting, rebuilding
 from chatmemory.memory import lasting_memory
 from chatmemory.messages import Message, Role
@@ -30,6 +33,14 @@ class Given:
 def remember(memory_id: str, rows: Iterable[ChatLog]) -> None:
     messages = (Message(ROLES[r.speaker], r.message, turn_id=str(r.turn_id), said_at=r.created_at) for r in rows)
     lasting_memory().add(memory_id, messages)
+
+
+def time_zone_of(memory_id: str) -> tzinfo:
+    """The player's, by which summaries and facts turn "yesterday" into a date."""
+    try:
+        return Conversation.objects.select_related("player").get(pk=memory_id).player.zone
+    except (Conversation.DoesNotExist, ValidationError):  # erased meanwhile, or not one of the game's
+        return timezone.get_default_timezone()
 
 
 @transaction.atomic

@@ -126,6 +126,8 @@ SPECTACULAR_SETTINGS = {
 
 # The game may not import the site, so it finds the one path of erasure here.
 ERASE_CONVERSATION = "aifriends.privacy.erasure.erase_conversation"
+# And chatmemory, which knows no players, finds their time zones here.
+CHATMEMORY_TIME_ZONE_OF = "soulmates.memories.time_zone_of"
 
 LOGGING = {
     "version": 1,

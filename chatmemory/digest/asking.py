@@ -2,7 +2,10 @@
 
 from typing import TypeVar, cast
 
+from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
 from pydantic import BaseModel
 
 from chatmemory.chat import ChatRequest
@@ -32,10 +35,12 @@ def next_stretch(messages: QuerySet[StoredMessage], *, after: int, through: int)
 
 
 def transcript(messages: list[StoredMessage]) -> str:
-    """One line a message, so that no message can pass for another speaker's."""
+    """One line a message, so that no message can pass for another speaker's, dated as its user saw the day."""
+    zone_of = getattr(settings, "CHATMEMORY_TIME_ZONE_OF", "")
+    zone = import_string(zone_of)(messages[0].conversation_id) if zone_of else timezone.get_default_timezone()
     return "\n".join(
-        f"{message.said_at:%Y-%m-%d} {message.role}: {' '.join(message.content[:MAX_MESSAGE_CHARS].split())}"
-        for message in messages
+        f"{each.said_at.astimezone(zone).date()} {each.role}: {' '.join(each.content[:MAX_MESSAGE_CHARS].split())}"
+        for each in messages
     )
 
 

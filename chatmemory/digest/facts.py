@@ -47,7 +47,7 @@ async def extract_facts(conversation: Conversation) -> bool:
     known, answer = await in_thread(_known, conversation), None
     if stretch:
         listed = "\n".join(f"{number}. {fact.text}" for number, fact in known.items())
-        notes = [note("known facts", listed), note("the user's messages", transcript(stretch))]
+        notes = [note("known facts", listed), note("the user's messages", await in_thread(transcript, stretch))]
         answer = await ask(conversation, TASK, notes, NewFacts)
     return await in_thread(_save, conversation, stretch, known, answer.facts if answer else [])
 

@@ -34,7 +34,7 @@ async def roll_summary(conversation: Conversation) -> bool:
     stretch = await in_thread(next_stretch, said, after=after, through=end)
     if not stretch:
         return False
-    notes = [note("summary so far", text), note("new messages", transcript(stretch))]
+    notes = [note("summary so far", text), note("new messages", await in_thread(transcript, stretch))]
     if answer := await ask(conversation, TASK, notes, NewSummary):
         text = redact(mask(answer.summary.strip()))[: book.MAX_SUMMARY_CHARS]
     await in_thread(_save, conversation, text, stretch[-1].sequence)

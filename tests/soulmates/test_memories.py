@@ -197,3 +197,10 @@ def test_searches_keep_a_prompt_within_8000_characters(player, model):
     for call in model.calls:
         assert sum(len(text) for _, text in call.messages) - window - len("what do I think about tea?") <= 8000
     assert model.calls[-1].messages[-1][1].count("trains") > 10
+
+
+def test_background_work_reads_dates_in_the_players_time_zone(new_player, model):
+    player = new_player(timeZone="America/Los_Angeles")
+    data(player.upload(history(*small_talk(30), date="2026-03-01T03:00:00Z")), 201)
+    tasks.digest_due()
+    assert ["2026-02-28 user: filler 0" in call.text for call in model.background_calls] == [True, True]
