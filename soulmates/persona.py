@@ -9,7 +9,6 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from chatlog import reading
-from chatlog.models import Turn
 from chatmemory.notes import note
 from soulmates import prompts, relationship
 from soulmates.formats import lorebook, macros
@@ -83,9 +82,7 @@ def situation(player: "Player", score: int, last_talked_at: datetime | None) -> 
 def card_notes(soulmate: Soulmate, card: Card, text: str, replaced_turn: int | None) -> list[str]:
     recent = []
     if (book := card.character_book) and book.entries:
-        rows = reading.shown_logs(soulmate.conversation_id, outcome=Turn.Outcome.OK, forgotten=False).exclude(
-            turn=replaced_turn
-        )
+        rows = reading.memorable_logs(soulmate.conversation_id).exclude(turn=replaced_turn)
         recent = list(rows.reverse().values_list("message", flat=True)[:MAX_SCAN_DEPTH])[::-1]
     parts = {"lore": "\n".join(lorebook.fired(book, [*recent, text])), "your reminder": card.post_history_instructions}
     return [note(kind, _expand(soulmate, card, part)) for kind, part in parts.items() if part]

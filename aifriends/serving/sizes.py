@@ -21,7 +21,9 @@ class TooLarge(Exception):
         size = f"{self.args[0] // MEGABYTE} MB"
         # No middleware has run yet, so the reader's language is unknown.
         message = f"{size}까지만 보낼 수 있어요. The request may hold at most {size}."
-        return JsonResponse(failure(413, "TOO_LARGE", message), status=413, json_dumps_params={"ensure_ascii": False})
+        answer = failure(413, "TOO_LARGE", message)
+        answer["error"]["notices"] = []  # every error of a chat has them
+        return JsonResponse(answer, status=413, json_dumps_params={"ensure_ascii": False})
 
 
 def bounded(scope: dict[str, Any], receive: Receive) -> Receive:

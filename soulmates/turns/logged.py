@@ -7,7 +7,7 @@ from typing import ClassVar
 from django.db import IntegrityError, transaction
 
 from chatlog import leases, reading
-from chatlog.models import ChatLog, Turn
+from chatlog.models import ChatLog, Conversation, Turn
 from chatmemory import rows
 from chatmemory.chat import Reply
 from chatmemory.masking import NEVER_STORED, mask
@@ -69,6 +69,8 @@ class LoggedJob(Job):
         return None if crashed else turn
 
     def as_earlier(self, turn: Turn) -> Earlier:
+        if not rows.first(Conversation, pk=turn.conversation_id, is_erased=False):
+            raise self.missing
         running = turn.outcome == Turn.Outcome.PENDING
         return Earlier(str(turn.pk), None if running else self.payload(turn, reading.texts(turn)))
 

@@ -266,3 +266,14 @@ def test_the_demo_model_is_never_asked_in_a_crisis(player, model):
     assert (turn["outcome"], turn["choices"], turn["notices"][0]["kind"], model.calls) == ("fallback", [], "crisis", [])
     assert deltas == [("delta", {"text": turn["aiMessage"]})]
     assert "glad you told me" in turn["aiMessage"]
+
+
+def test_a_repeated_key_does_not_show_a_deleted_soulmates_turn(player):
+    player.say("a secret", "key")
+    data(player.http.delete(player.path))
+    player.create()
+    error(player.send("Hi", "key"), 404)
+
+
+def test_even_a_body_that_is_too_large_to_read_gets_the_chat_errors_shape(player):
+    assert error(player.send("a" * 2_000_000), 413)["notices"] == []
