@@ -31,6 +31,13 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "program" in item.fixturenames and "transactional_db" not in item.fixturenames:
+            item.add_marker(pytest.mark.own_servers)
+
+
 @pytest.fixture(autouse=True)
 def _fresh_state():
     cache.clear()

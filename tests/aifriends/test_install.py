@@ -5,12 +5,9 @@ import subprocess
 from pathlib import Path
 
 import httpx
-import pytest
 
 from tests.players import ApiPlayer
 from tests.processes import COMMAND
-
-pytestmark = pytest.mark.own_servers
 
 
 def package_files(folder):
