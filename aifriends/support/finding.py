@@ -13,6 +13,7 @@ from chatlog.models import Conversation
 from soulmates.models import Soulmate
 
 MOST = 50
+Span = tuple[UUID, UUID]  # the lowest and the highest id that a term can mean
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ def open_conversations() -> QuerySet[Conversation]:
 def find(term: str) -> Found:
     wanted, ids = Q(username=Player.normalize_username(term)), []
     if id := _as_uuid(term):
-        wanted, ids = wanted | Q(pk=id), [id]
-    if re.fullmatch(r"[0-9a-fA-F]{8}", term):  # as lists show a guest
-        wanted |= Q(pk__range=(UUID(term + "0" * 24), UUID(term + "f" * 24)))
+        ids = [id]
+    if span := (id, id) if id else _ids_starting(term):
+        wanted |= Q(pk__range=span)
     if number := re.fullmatch(r"#?([0-9]{1,18})", term):
         ids += Soulmate.objects.filter(pk=int(number[1])).values_list("conversation_id", flat=True)
     # People type names in any case, and SQLite's index knows only exact matches.
@@ -42,20 +43,25 @@ def find(term: str) -> Found:
     ids += named.values_list("conversation_id", flat=True)[: MOST + 1]
     by_id = open_conversations().in_bulk(ids[:MOST])
     conversations = [by_id[pk] for pk in dict.fromkeys(ids) if pk in by_id]
-    return Found(list(Player.objects.filter(wanted)), conversations, len(ids) > MOST, _receipt(id) if id else None)
+    return Found(list(Player.objects.filter(wanted)), conversations, len(ids) > MOST, _receipt(span) if span else None)
 
 
-def _receipt(id: UUID) -> UUID | None:
+def _receipt(span: Span) -> UUID | None:
     """A finished erasure no longer names its subject, but the audit trail knows those that staff started."""
-    if erasure := Erasure.objects.filter(Q(pk=id) | Q(subject_id=id)).first():
+    if erasure := Erasure.objects.filter(Q(pk__range=span) | Q(subject_id__range=span)).first():
         return erasure.pk
     entries = AuditEntry.objects.filter(action=Action.ERASE).values_list("receipt_id", flat=True)
     of_player = [
         receipt
-        for receipt, part in entries.filter(player_id=id).values_list("receipt_id", "conversation_id")
+        for receipt, part in entries.filter(player_id__range=span).values_list("receipt_id", "conversation_id")
         if not part
     ]
-    return next(iter(of_player or entries.filter(conversation_id=id)), None)
+    return next(iter(of_player or entries.filter(conversation_id__range=span)), None)
+
+
+def _ids_starting(term: str) -> Span | None:
+    """Lists show a guest by the first 8 characters of their id."""
+    return (UUID(term + "0" * 24), UUID(term + "f" * 24)) if re.fullmatch(r"[0-9a-fA-F]{8}", term) else None
 
 
 def _as_uuid(text: str) -> UUID | None:

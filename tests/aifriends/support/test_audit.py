@@ -176,6 +176,7 @@ def test_the_trail_outlives_an_erasure_and_leads_to_its_receipt(transactional_db
     tasks.erase_due()
     assert not Player.objects.filter(pk=private.player_id).exists()
     assert trail() == before
-    found = support.search(str(private.player_id))
-    assert found.redirect_chain[-1][0] == receipt
-    assert "The erasure is complete" in found.text
+    for term in (str(private.player_id), str(private.player_id)[:8]):
+        found = support.search(term)
+        assert found.redirect_chain[-1][0] == receipt
+        assert "The erasure is complete" in found.text
