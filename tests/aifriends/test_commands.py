@@ -73,7 +73,8 @@ def test_doctor_makes_one_model_call_and_names_each_fix(program, model):
     assert program().run("doctor").returncode == 0
     assert len(model.calls) == 1
     model.default = Reply(status=401)
-    result = program(REDIS_URL="redis://127.0.0.1:9/0", PROMPT_VERSION="v9", LLM_API_KEY="sk-wrong").run("doctor")
+    nowhere = f"redis://127.0.0.1:{free_port()}/0"
+    result = program(REDIS_URL=nowhere, PROMPT_VERSION="v9", LLM_API_KEY="sk-wrong").run("doctor")
     assert result.returncode == 1
     assert all(name in result.stdout for name in ("REDIS_URL", "PROMPT_VERSION", "LLM_API_KEY"))
     assert "sk-wrong" not in result.stdout + result.stderr

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from aifriends.players.models import Player
+from aifriends.privacy.tasks import erase_due
 from tests.aifriends.players.visitors import NEW_PASSWORD, PASSWORD, account
 
 
@@ -54,3 +55,13 @@ def test_a_guest_signs_in_and_looks_after_the_account(visitor):
     fill(visitor, "Change password", current_password=PASSWORD, password=NEW_PASSWORD, password_again=NEW_PASSWORD)
     visitor.sees("Your password is changed")
     assert Player.objects.get(pk=owner.pk).check_password(NEW_PASSWORD)
+
+
+def test_the_receipt_of_an_erasure_turns_to_done_by_itself(new_visitor):
+    visitor = new_visitor().meet()
+    visitor.page.goto("/privacy/erase/")
+    visitor.page.get_by_label("I understand").check()
+    visitor.press("Erase everything")
+    visitor.sees("Your data is being erased")
+    erase_due()
+    visitor.sees("Your data is erased")

@@ -1,7 +1,7 @@
 // One message of the transcript.
 import { styled, styledSoFar } from "../actions.js";
 import { $, slot, stamp } from "../dom.js";
-import { clock, day } from "../times.js";
+import { byline, clock, day } from "../times.js";
 
 const rows = new WeakMap();
 export const rowOf = (message) => rows.get(message);
@@ -20,6 +20,13 @@ export const showsHelpline = ({ notices = [] }) => notices.some(({ kind }) => ki
 export const signed = (number) => (number > 0 ? `+${number}` : `−${-number}`);
 export const notices = (list) =>
   list.map(({ kind, text }) => stamp(kind === "crisis" ? "helpline" : "notice", { text }));
+
+/** A row of the log outside the transcript, under who said it and when. */
+export function quoted(template, row) {
+  const item = stamp(template, byline(row));
+  $(".said", item).append(...styled(row.message));
+  return item;
+}
 
 /** Takes a row of the log, or as much of one as is known. */
 export function renderMessage(row) {

@@ -1,8 +1,7 @@
 // A soulmate's memory, from inside the chat: actions for the message menu.
 import { api, get } from "../api.js";
 import { $, ask, slot, stamp, text, toast } from "../dom.js";
-import { byline } from "../times.js";
-import { rowOf } from "./message.js";
+import { quoted, rowOf } from "./message.js";
 
 export function memoryActions(path, transcript) {
   async function showGiven({ turnId }) {
@@ -10,7 +9,7 @@ export function memoryActions(path, transcript) {
     const dialog = $("#given");
     const items = [
       ...facts.map((fact) => stamp("given-fact", { text: fact.text })),
-      ...messages.map((row) => stamp("given-message", { ...byline(row), text: row.message })),
+      ...messages.map((row) => quoted("given-message", row)),
     ];
     $("ul", dialog).replaceChildren(...items);
     slot("summary", dialog).hidden = !summary;

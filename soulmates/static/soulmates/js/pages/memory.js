@@ -1,8 +1,8 @@
-import { styled } from "../actions.js";
 import { api, get } from "../api.js";
+import { quoted } from "../chat/message.js";
 import { $, $$, ask, onSubmit, reporting, showError, stamp, text, toast } from "../dom.js";
 import { offerRestore } from "../restore.js";
-import { byline, date } from "../times.js";
+import { date } from "../times.js";
 
 const PAGE = 10;
 const TYPING_PAUSE_MS = 250;
@@ -83,8 +83,7 @@ async function showMessages(query = { search: wanted() }) {
 }
 
 function renderMessage(row) {
-  const item = stamp("message", byline(row));
-  $(".said", item).append(...styled(row.message));
+  const item = quoted("message", row);
   item.classList.toggle("forgotten", row.forgotten);
   $("button", item).onclick = () => forgetting("forget-turn", `turns/${row.turnId}/memory`);
   return item;
