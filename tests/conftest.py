@@ -34,7 +34,7 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "program" in item.fixturenames and "transactional_db" not in item.fixturenames:
+        if {"program", "cluster"} & set(item.fixturenames) and "transactional_db" not in item.fixturenames:
             item.add_marker(pytest.mark.own_servers)
 
 

@@ -1,6 +1,7 @@
 import unicodedata
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from soulmates.formats.jsontext import has_piled_marks
@@ -10,6 +11,8 @@ ALWAYS_QUICK_CHARS = 4000  # to compose, whatever they are
 
 class Text(serializers.CharField):
     """Trimmed and composed (NFC). Only a JSON string is text; NUL and lone surrogates are refused."""
+
+    default_error_messages = {"max_length": _("That is too long. Please keep it to {max_length} characters.")}
 
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str) or (len(data) > ALWAYS_QUICK_CHARS and has_piled_marks(data)):
