@@ -5,8 +5,9 @@ from typing import Any
 
 from celery import Celery
 from celery.beat import Service
-from celery.signals import beat_init
+from celery.signals import beat_init, task_prerun
 from django.conf import settings
+from django.db import close_old_connections
 
 
 def _every(seconds: int, task: str) -> dict[str, dict[str, Any]]:
@@ -14,13 +15,20 @@ def _every(seconds: int, task: str) -> dict[str, dict[str, Any]]:
     return {task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 10)}}}
 
 
+_MEMORY_SWEEPS = {
+    **_every(3, "chatmemory.tasks.index_due"),
+    **_every(6, "chatmemory.tasks.digest_due"),
+    **_every(300, "chatmemory.tasks.find_stale_vectors"),
+}
+
 app = Celery("aifriends")
 app.set_default()
 app.conf.update(
     broker_url=settings.REDIS_URL.replace("unix://", "redis+socket://", 1) or "memory://localhost",
-    broker_transport_options={"socket_connect_timeout": 1} if settings.REDIS_URL else {"polling_interval": 0.25},
+    broker_transport_options={"socket_connect_timeout": 1} if settings.REDIS_URL else {"polling_interval": 0.5},
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    CELERY_DB_REUSE_MAX=1000,  # or each sweep would cost a new connection, which is most of an idle server's CPU
     task_ignore_result=True,
     task_publish_retry=False,
     timezone=settings.TIME_ZONE,
@@ -32,9 +40,7 @@ app.conf.update(
     worker_enable_remote_control=False,
     beat_scheduler="celery.beat:Scheduler",  # keeps no file: the database knows what has run
     beat_schedule={
-        **_every(2, "chatmemory.tasks.index_due"),
-        **_every(5, "chatmemory.tasks.digest_due"),
-        **_every(300, "chatmemory.tasks.find_stale_vectors"),
+        **(_MEMORY_SWEEPS if settings.CHATMEMORY["LONG_TERM"] else {}),
         **_every(60, "chatlog.tasks.close_abandoned_turns"),
         **_every(5, "aifriends.privacy.tasks.erase_due"),
         **_every(60, "aifriends.privacy.tasks.clean_up_if_due"),
@@ -42,6 +48,12 @@ app.conf.update(
     },
 )
 app.autodiscover_tasks()
+
+
+@task_prerun.connect
+def drop_broken_connections(sender: Any, **kwargs: object) -> None:
+    if not sender.request.is_eager:
+        close_old_connections()
 
 
 @beat_init.connect

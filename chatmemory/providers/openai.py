@@ -86,8 +86,9 @@ async def stream_chat(client: Client, body: dict[str, Any]) -> AsyncGenerator[st
     del body  # Thousands of these frames can be open at once.
     reader = StreamReader()
     with openai_errors():
+        url = f"{client.base_url}chat/completions"  # given whole, it is parsed once rather than three times
         stream = await client.post(
-            "/chat/completions", cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
+            url, cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
         )
         response = stream.response
         # llama.cpp offers to keep a connection alive and then closes it, which fails a call that follows at once.

@@ -27,6 +27,8 @@ from tests.fakes.script import Call, Reply, example
 __all__ = ["Call", "ModelServer", "Reply"]
 
 ALTERNATION = re.compile(r"s?(u(at+)*a)*u(at+)*")
+# Numbered, so that no two are alike and each has to be embedded.
+SAMPLE = "벌써 <N>번째 이야기네. 오늘 하루도 정말 수고 많았어. 어떤 일이 있었는지 천천히, 하나도 빼지 말고 들려줄래?"
 BROKEN_ENDS = ("cut", "drop", "error", "garbage")
 
 
@@ -100,7 +102,8 @@ class ModelServer:
         script = self.script if call.is_chat else self.background_script
         reply = script.pop(0) if script else self.default if call.is_chat else self.background_default
         self._answered += call.is_chat
-        content = _content(call, reply, f"Reply {self._answered}." if reply.text is None else reply.text)
+        text = "Reply <N>." if reply.text is None else reply.text
+        content = _content(call, reply, text.replace("<N>", str(self._answered)))
         if reply.hold_at == 0:
             await _released(reply)
         if reply.status != 200:
@@ -210,7 +213,7 @@ def main():
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--chunks", type=int, default=60, help="chunks in a chat reply")
     parser.add_argument("--seconds", type=float, default=2, help="time that a chat reply takes")
-    parser.add_argument("--text", default="오늘 하루도 정말 수고 많았어. 어떤 일이 있었는지 천천히 들려줄래? " * 3)
+    parser.add_argument("--text", default=SAMPLE)
     arguments = parser.parse_args()
     with ModelServer(arguments.port, record=False) as model, contextlib.suppress(KeyboardInterrupt):
         model.default = Reply(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 class Reply:
     """How to answer one call."""
 
-    text: str | None = None  # `aiMessage`, or the whole of a reply that has no schema. Default: "Reply N."
+    text: str | None = None  # `aiMessage`, or the whole of a reply that has no schema. <N> counts the calls.
     choices: tuple[str, ...] = ("Yes", "No")
     delta: int = 1
     fields: dict = field(default_factory=dict)  # laid over the JSON reply
