@@ -25,8 +25,8 @@ from tests.processes import Program, free_port
 
 CHUNKS, SECONDS = 60, 2
 WARM_UP_TURNS = 11  # fills every window
-OLDER_MESSAGES = 400  # gives recall something to search
-SETTLE_SECONDS = 9  # lets a round's indexing run, and be counted
+OLDER_MESSAGES = 400  # gives recall something to search; a few more for each player, as no two chats are in step
+SETTLE_SECONDS = 7  # lets a round's indexing run, and be counted
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Side:
 def our_side(name: str, program: Program, count: int) -> Side:
     players = [ApiPlayer(program.url, language="ko") for _ in range(count)]
     for seed, player in enumerate(players):
-        data(player.upload(history(*rig.chat_lines(OLDER_MESSAGES, seed))), 201)
+        data(player.upload(history(*rig.chat_lines(OLDER_MESSAGES + 2 * seed, seed))), 201)
     until(lambda: time.sleep(1) or not any(player.memory()["indexing"] for player in players), 600)
     return Side(name, program.url, program.processes, [(player.soulmate_id, player.token) for player in players])
 
@@ -132,11 +132,12 @@ def main() -> None:
     with (
         rig.fake_model(CHUNKS, SECONDS) as model_url,
         peer_side(model_url, options.players) as peer,
+        rig.product(model_url, LONG_TERM_MEMORY="off", EMBEDDING_PROVIDER="none") as bare,
         rig.product(model_url, LONG_TERM_MEMORY="off") as plain,
         rig.product(model_url) as full,
     ):
-        sides = [peer, our_side("`LONG_TERM_MEMORY=off`", plain, options.players)]
-        sides.append(our_side("everything on", full, options.players))
+        ours = {"`LONG_TERM_MEMORY=off`, no embedder": bare, "`LONG_TERM_MEMORY=off`": plain, "everything on": full}
+        sides = [peer, *(our_side(name, program, options.players) for name, program in ours.items())]
         for side in sides:
             asyncio.run(play(side, WARM_UP_TURNS, dice))
         time.sleep(SETTLE_SECONDS)

@@ -1,7 +1,9 @@
-"""Prompt files: read on every turn, so that an edit needs no restart."""
+"""Prompt files: looked at on every turn, so that an edit needs no restart."""
 
+import functools
 import os
 import re
+import time
 
 from django.conf import settings
 
@@ -28,8 +30,16 @@ def render(kind: str, language: str, /, **values: str) -> str:
 
 def _read(kind: str, language: str) -> str:
     """A version needs only the files that it changes; the rest come from v1."""
-    path = _find(kind, language, settings.PROMPT_VERSION) or _find(kind, language, BASE_VERSION)
-    with open(str(path), encoding="utf-8-sig") as file:
+    path = str(_find(kind, language, settings.PROMPT_VERSION) or _find(kind, language, BASE_VERSION))
+    status = os.stat(path)
+    # A file system's clock is coarse, so a file that has just changed may change again with the same time.
+    settled = time.time() - max(status.st_ctime, status.st_mtime) > 2
+    return (_text_of if settled else _text_of.__wrapped__)(path, status.st_ctime_ns, status.st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=64)
+def _text_of(path: str, *times: int) -> str:
+    with open(path, encoding="utf-8-sig") as file:
         return file.read().strip()
 
 

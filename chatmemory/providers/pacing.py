@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 REST_SECONDS = 0.2
-OPENING_CHARS = 28  # the first word lies within these, and is never held up
+OPENING_CHARS = 20  # the first word lies within these, and is never held up
 BACKLOG_BYTES = 8192  # a read this large means that more is waiting
 
 

@@ -1,7 +1,10 @@
 """Chatting with a soulmate, and its log."""
 
+import functools
+
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import get_language
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -22,11 +25,17 @@ from soulmates.turns.job import Earlier
 from soulmates.turns.soulmate import MessageJob, OpenerJob, RegenerateJob, opener_is_due, turn_payload, undo
 
 
+@functools.cache
+def _message_reader(language: str | None) -> shapes.MessageSerializer:
+    """Building one costs more than using it. One a language, since it keeps its messages once translated."""
+    return shapes.MessageSerializer()
+
+
 @extend_schema(request=shapes.MessageSerializer, responses=shapes.TurnSerializer, parameters=[KEY])
 class Chat(TurnView):
     def post(self, request: Request) -> Deferred:
         """Plays one turn."""
-        sent = validated(shapes.MessageSerializer, request.data)
+        sent = _message_reader(get_language()).run_validation(request.data)
         return self.play(MessageJob(self.soulmate(sent["soulmateId"]), sent["userMessage"], self.key))
 
 

@@ -277,3 +277,8 @@ def test_a_repeated_key_does_not_show_a_deleted_soulmates_turn(player):
 
 def test_even_a_body_that_is_too_large_to_read_gets_the_chat_errors_shape(player):
     assert error(player.send("a" * 2_000_000), 413)["notices"] == []
+
+
+def test_each_player_is_refused_in_their_own_language(new_player):
+    messages = [error(new_player(language=code).send("a" * 4001), 400)["message"] for code in ("en", "ko", "en")]
+    assert ["too long" in message for message in messages] == [True, False, True]
