@@ -1,6 +1,6 @@
 import secrets
 
-from django.db import models
+from django.db import connection, models
 from django.utils import timezone
 
 from chatmemory import rows
@@ -37,7 +37,13 @@ class Conversation(models.Model):
 
     @classmethod
     def lock_or_create(cls, conversation_id: str) -> "Conversation":
-        return cls.lock(conversation_id) or cls.objects.select_for_update().get_or_create(pk=conversation_id)[0]
+        while (row := cls.lock(conversation_id)) is None:
+            # An upsert. On MySQL, plain inserts that collide each keep a shared lock, and deadlock on raising it.
+            target = ["id"] if connection.features.supports_update_conflicts_with_target else None
+            cls.objects.bulk_create(
+                [cls(pk=conversation_id)], update_conflicts=True, update_fields=["last_active_at"], unique_fields=target
+            )
+        return row
 
 
 class StoredMessage(models.Model):

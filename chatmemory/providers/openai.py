@@ -86,7 +86,7 @@ async def stream_chat(client: Client, body: dict[str, Any]) -> AsyncGenerator[st
     del body  # Thousands of these frames can be open at once.
     reader = StreamReader()
     with openai_errors():
-        url = f"{client.base_url}chat/completions"  # given whole, it is parsed once rather than three times
+        url = str(client.base_url).rstrip("/") + "/chat/completions"  # given whole, it is parsed only once
         stream = await client.post(
             url, cast_to=object, content=content, stream=True, stream_cls=openai.AsyncStream[object]
         )

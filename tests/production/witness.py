@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -54,8 +55,11 @@ class Witness(ApiPlayer):
         turns = sorted(self.acknowledged.values(), key=lambda turn: turn["id"])
         said = [text for turn in turns for text in (turn["userMessage"], turn["aiMessage"])]
         assert self.log() == said
-        assert self.window() == said[-20:]
-        assert self.soulmate()["affectionScore"] == sum(turn["affectionDelta"] for turn in turns)
+        # A real model may lower the score to its floor, or give a reply that is not remembered.
+        kept = [text for turn in turns if turn["outcome"] == "ok" for text in (turn["userMessage"], turn["aiMessage"])]
+        assert self.window() == kept[-20:]
+        score = functools.reduce(lambda score, turn: max(0, score + turn["affectionDelta"]), turns, 0)
+        assert self.soulmate()["affectionScore"] == score
         assert self.soulmate()["badges"] == [badge for turn in turns for badge in turn["newBadges"]]
         until(lambda: all(map(self.is_erased, receipts)), 90)
 
