@@ -40,7 +40,7 @@ class Conversation(models.Model):
         while (row := cls.lock(conversation_id)) is None:
             # An upsert. On MySQL, plain inserts that collide each keep a shared lock, and deadlock on raising it.
             target = ["id"] if connection.features.supports_update_conflicts_with_target else None
-            cls.objects.bulk_create(
+            Conversation.objects.bulk_create(
                 [cls(pk=conversation_id)], update_conflicts=True, update_fields=["last_active_at"], unique_fields=target
             )
         return row
