@@ -75,6 +75,7 @@ def test_cards_and_histories_go_in_and_out(visitor, tmp_path):
 
     visitor.press("Menu")
     visitor.link("Import and export").click()
+    page.wait_for_url("**/files/")  # until it has loaded, no script listens for a file
     chat, uploads = file("chat.jsonl", history("Old question", "> Old answer")), []
     page.route("**/chat/import", lambda route: uploads.append(route), times=1)  # holds the upload back
     cache.set(histories.progress_key(Soulmate.objects.get(name="Ari").conversation_id), {"done": 500, "total": 2000})
