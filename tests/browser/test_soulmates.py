@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from aifriends.players.models import Player
 from soulmates import histories, services
 from soulmates.models import Soulmate
-from tests.players import history
+from tests.players import history, until
 
 
 def file(name, content):
@@ -75,7 +75,6 @@ def test_cards_and_histories_go_in_and_out(visitor, tmp_path):
 
     visitor.press("Menu")
     visitor.link("Import and export").click()
-    page.wait_for_url("**/files/")  # until it has loaded, no script listens for a file
     chat, uploads = file("chat.jsonl", history("Old question", "> Old answer")), []
     page.route("**/chat/import", lambda route: uploads.append(route), times=1)  # holds the upload back
     cache.set(histories.progress_key(Soulmate.objects.get(name="Ari").conversation_id), {"done": 500, "total": 2000})
@@ -89,6 +88,19 @@ def test_cards_and_histories_go_in_and_out(visitor, tmp_path):
         with page.expect_download() as download:
             visitor.link(link).click()
         assert expected in Path(download.value.path()).read_text("utf-8")
+
+
+def test_a_file_chosen_before_the_script_arrived_is_taken(new_visitor):
+    visitor, held = new_visitor().meet(), []
+    page = visitor.page
+    page.route("**/js/upload.js", lambda route: held.append(route), times=1)
+    with page.expect_request("**/js/upload.js"):
+        page.goto("/soulmates/from-card/", wait_until="commit")
+    card = file("card.json", json.dumps({"name": "Ari", "first_mes": "I am {{char}}."}).encode())
+    page.locator("[type=file]").set_input_files(card)
+    until(lambda: page.title() and held)  # Playwright hears of the request only while it is called
+    held[0].continue_()
+    expect(visitor.bubbles).to_have_text(["I am Ari."])
 
 
 def test_starting_over_and_deleting_ask_first_and_take_the_draft_along(visitor):

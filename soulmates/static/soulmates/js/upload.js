@@ -33,7 +33,7 @@ export function onFileChosen(work) {
     bar.hidden = share === undefined;
     bar.value = share ?? 0;
   };
-  input.addEventListener("change", async () => {
+  async function take() {
     const [file] = input.files;
     if (!file) return;
     input.disabled = true;
@@ -47,5 +47,7 @@ export function onFileChosen(work) {
     }
     input.disabled = false;
     input.value = "";
-  });
+  }
+  input.addEventListener("change", take);
+  take(); // a file may have been chosen while this script was loading
 }

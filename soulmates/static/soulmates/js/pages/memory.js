@@ -98,7 +98,6 @@ finder.oninput = () => {
     TYPING_PAUSE_MS,
   );
 };
-finder.form.onsubmit = (event) => event.preventDefault();
 
 onSubmit($("#add-fact"), async (fields) => {
   await api("POST", `${path}/memory/facts`, { text: fields.text.value });
