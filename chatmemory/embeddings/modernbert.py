@@ -22,9 +22,11 @@ class Graph:
         self._weights = weights
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
+        self._step = self._constant(np.array(1 / 127, np.float32))
+        self._zero = self._constant(np.array(128, np.uint8))
         self._rotations = {kind: self._rotation(kind, max_tokens) for kind in ("global", "local")}
 
-    def serialized(self) -> bytes:
+    def model(self) -> onnx.ModelProto:
         state = self._norm("tokens", "embeddings.norm")
         layers = self._config["num_hidden_layers"]
         for layer in range(layers):
@@ -38,8 +40,7 @@ class Graph:
         ]
         graph = helper.make_graph(self._nodes, "encoder", values[:2], values[2:], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-        model: bytes = helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
-        return model
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
     def _attention(self, state: str, layer: int) -> str:
         local = layer % self._config["global_attn_every_n_layers"] > 0
@@ -53,24 +54,27 @@ class Graph:
         return self._linear(mixed, f"layers.{layer}.attn.Wo")
 
     def _feed_forward(self, state: str, layer: int) -> str:
-        normed = self._norm(state, f"layers.{layer}.mlp_norm")
-        signal, gate = self._split(self._linear(normed, f"layers.{layer}.mlp.Wi"), 2)
-        if self._config["hidden_activation"] == "silu":
-            active = self._op("QuickGelu", signal, alpha=1.0, domain=RUNTIME)
-        else:
-            active = self._op("Gelu", signal, domain=RUNTIME)
-        return self._linear(self._op("Mul", active, gate), f"layers.{layer}.mlp.Wo")
+        small, peak = self._quantized(self._norm(state, f"layers.{layer}.mlp_norm"))
+        matrices = np.split(self._weights(f"layers.{layer}.mlp.Wi.weight"), 2)
+        signal, gate = (self._product(small, matrix) for matrix in matrices)
+        active = self._op("QuickGelu", self._op("Mul", signal, peak), alpha=1.0, domain=RUNTIME)  # that is, SiLU
+        # The gate's scale passes through the last matrix, and is put back where the rows are narrow.
+        return self._op("Mul", self._linear(self._op("Mul", active, gate), f"layers.{layer}.mlp.Wo"), peak)
 
     def _linear(self, state: str, name: str) -> str:
+        small, peak = self._quantized(state)
+        return self._op("Mul", self._product(small, self._weights(f"{name}.weight")), peak)
+
+    def _quantized(self, state: str) -> tuple[str, str]:
         """Each token gets its own scale, so that one outlier can't blur the others, nor one text another."""
-        matrix = self._weights(f"{name}.weight")
+        peak = self._op("ReduceMax", self._op("Abs", state), axes=[-1])
+        return self._op("QuantizeLinear", self._op("Div", state, peak), self._step, self._zero), peak
+
+    def _product(self, small: str, matrix: Vectors) -> str:
         scales = np.abs(matrix).max(axis=1) / WEIGHT_STEPS
         packed = self._constant(np.rint(matrix.T / scales).astype(np.int8))
-        step, zero = self._constant(np.array(1 / 127, np.float32)), self._constant(np.array(128, np.uint8))
-        peak = self._op("ReduceMax", self._op("Abs", state), axes=[-1])
-        small = self._op("QuantizeLinear", self._op("Div", state, peak), step, zero)
-        product = self._op("MatMulIntegerToFloat", small, packed, step, self._constant(scales), zero, domain=RUNTIME)
-        return self._op("Mul", product, peak)
+        inputs = small, packed, self._step, self._constant(scales), self._zero
+        return self._op("MatMulIntegerToFloat", *inputs, domain=RUNTIME)
 
     def _norm(self, state: str, name: str) -> str:
         scales = self._constant(self._weights(f"{name}.weight"))

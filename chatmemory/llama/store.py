@@ -25,15 +25,16 @@ def models_folder() -> Path:
 
 def downloaded(repo: str, filename: str) -> Path:
     """One file of a Hugging Face repository."""
-    return _cached(repo, filename, lambda fetch, target: fetch(filename).replace(target))
+    return cached(repo, filename, lambda fetch, target: fetch(filename).replace(target))
 
 
 def converted(repo: str, convert: Callable[[Fetch, Path], object]) -> Path:
     """The GGUF file that `convert(fetch, target)` writes from a repository's files, which are then deleted."""
-    return _cached(repo, "converted.gguf", convert)
+    return cached(repo, "converted.gguf", convert)
 
 
-def _cached(repo: str, filename: str, build: Callable[[Fetch, Path], object]) -> Path:
+def cached(repo: str, filename: str, build: Callable[[Fetch, Path], object]) -> Path:
+    """What `build(fetch, target)` writes, the first time that any process asks for it."""
     folder = models_folder() / repo.replace("/", "--")
     path = folder / filename.replace("/", "--")
     if path.exists():

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from chatmemory.conf import Options
-from chatmemory.embeddings.embedded import EmbeddedEmbedder, start_session
+from chatmemory.embeddings.embedded import MODEL, EmbeddedEmbedder
+from chatmemory.embeddings.encoder import start_session
 from chatmemory.errors import ModelError
-from chatmemory.llama.store import DownloadFailed
+from chatmemory.llama import store
 
 # The first dimensions as sentence-transformers computes them in 32 bits. The second text outreaches local attention.
 REFERENCE = {
@@ -20,13 +21,32 @@ def embedder():
     embedder = EmbeddedEmbedder(Options())
     try:
         embedder.prepare()
-    except DownloadFailed as error:
+    except store.DownloadFailed as error:
         pytest.skip(str(error))
     return embedder
 
 
 def test_vectors_match_the_reference_implementation(embedder):
     np.testing.assert_allclose(embedder.embed(list(REFERENCE))[:, :8], list(REFERENCE.values()), atol=0.008)
+
+
+def test_tokens_match_the_published_tokenizer(embedder):
+    expected = [179934, 30678, 38895, 22137, 21414, 2130, 79283, 180, 7505, 19, 177, 27, 91, 989, 91, 29, 179938]
+    assert embedder.encoder.tokens("Don't 우리 고양이😀 1234\n<|return|>") == expected
+
+
+def test_every_character_can_be_tokenized(embedder):
+    text = "".join(map(chr, [*range(0x800), *range(0x800, 0x110000, 0x3FF)]))  # every first byte, and surrogates
+    assert all(len(embedder.encoder.tokens(f"a {letter}")) > 2 for letter in text)
+
+
+def test_a_damaged_download_is_reported_with_its_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "models_folder", lambda: tmp_path)
+    (folder := tmp_path / MODEL.replace("/", "--")).mkdir()
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / name).write_text("cut off")
+    with pytest.raises(ModelError, match=f"JSONDecodeError.*delete {folder}"):
+        EmbeddedEmbedder(Options()).prepare()
 
 
 def test_a_question_is_nearest_to_its_answer_in_either_language(embedder):
@@ -48,7 +68,7 @@ def test_telemetry_is_off_before_the_runtime_is_imported(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     with pytest.raises(ImportError, match=r"^1$"):
-        start_session(b"")
+        start_session(tmp_path)
 
 
 def test_an_unknown_model_is_refused_by_name():

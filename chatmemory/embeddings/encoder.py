@@ -1,0 +1,78 @@
+"""Runs the converted embedder on ONNX Runtime. That releases the GIL, so indexing never queues a turn."""
+
+import json
+import os
+import threading
+import weakref
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tiktoken
+
+from chatmemory.embeddings.base import Vectors
+
+GRAPH, VOCABULARY, LAYOUT = "graph.onnx", "vocabulary.txt", "layout.json"
+MAX_TOKENS = 192
+BATCH_TOKENS = 256
+
+
+def start_session(graph: Path) -> Any:
+    # ONNX Runtime reports to Microsoft from the moment it is imported, unless this is set.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(graph, settings, providers=["CPUExecutionProvider"])
+
+
+class Encoder:
+    def __init__(self, folder: Path, weights_file: Path) -> None:
+        self._layout = json.loads((folder / LAYOUT).read_bytes())
+        self._session = start_session(folder / GRAPH)
+        with (folder / VOCABULARY).open() as lines:
+            ranks = {bytes.fromhex(line): rank for rank, line in enumerate(lines)}
+        self._known = len(ranks)
+        for byte in range(256):  # the model has no token for some, such as control codes, but tiktoken needs one
+            ranks.setdefault(bytes([byte]), len(ranks))
+        # The same tokens as the `tokenizers` library makes, in a quarter of its memory.
+        self._tokenizer = tiktoken.Encoding(
+            "embedder", pat_str=self._layout["pattern"], mergeable_ranks=ranks, special_tokens={}
+        )
+        self._weights, self._reading = weights_file.open("rb", buffering=0), threading.Lock()
+        weakref.finalize(self, self._weights.close)
+        distances = np.abs(np.subtract.outer(np.arange(MAX_TOKENS), np.arange(MAX_TOKENS)))
+        self._reach = np.where(distances > self._layout["local_attention"] // 2, -1e9, 0).astype(np.float32)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Texts of one length run together, which needs no padding."""
+        tokens = [self.tokens(text) for text in texts]
+        by_length = defaultdict(list)
+        for position, ids in enumerate(tokens):
+            by_length[len(ids)].append(position)
+        vectors: dict[int, Vectors] = {}
+        for length, positions in by_length.items():
+            size = BATCH_TOKENS // length
+            for start in range(0, len(positions), size):
+                batch = positions[start : start + size]
+                rows = np.stack([self._rows(tokens[position]) for position in batch])
+                inputs = {"tokens": rows, "reach": self._reach[None, None, :length, :length]}
+                vectors.update(zip(batch, self._session.run(None, inputs)[0], strict=True))
+        return np.stack([vectors[position] for position in range(len(texts))])
+
+    def tokens(self, text: str) -> list[int]:
+        ids = [token for token in self._tokenizer.encode_ordinary(text) if token < self._known]
+        return [self._layout["cls_token_id"], *ids[: MAX_TOKENS - 2], self._layout["sep_token_id"]]
+
+    def _rows(self, ids: list[int]) -> Vectors:
+        """The table of tokens is most of the model. It stays on disk: mapped, it would fill memory bit by bit."""
+        size, rows = 2 * self._layout["hidden_size"], []
+        with self._reading:
+            for token in ids:
+                self._weights.seek(self._layout["table_at"] + token * size)
+                rows.append(self._weights.read(size))
+        halves = np.frombuffer(b"".join(rows), "<u2").reshape(len(ids), -1)  # bfloat16: the upper half of a float
+        return (halves.astype(np.uint32) << 16).view(np.float32)
