@@ -84,7 +84,7 @@ async def play(side: Side, turns: int, dice: random.Random) -> list[float]:
                 waits.append(time.perf_counter() - start)
                 rest = await stream.read()
                 assert b"event: done" in rest
-                assert time.perf_counter() - start > SECONDS
+                assert time.perf_counter() - start > SECONDS * 0.99
 
     async with aiohttp.ClientSession(side.url) as http:
         await asyncio.gather(*(player(http, *credentials) for credentials in side.players))

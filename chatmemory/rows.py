@@ -5,7 +5,8 @@ statement is built once. Fields still convert the values, so results are the ORM
 """
 
 import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -70,6 +71,24 @@ def update(model: type[models.Model], changes: Mapping[str, Any], **where: Any) 
 
 def save(row: models.Model, fields: Collection[str], **where: Any) -> int:
     return update(type(row), {name: getattr(row, name) for name in fields}, pk=row.pk, **where)
+
+
+@contextmanager
+def unflushed() -> Iterator[None]:
+    """On SQLite, commits inside don't wait for the disk. A power cut loses them, unless a later commit has."""
+    db = connections[DEFAULT_DB_ALIAS]
+    if db.vendor != "sqlite" or db.in_atomic_block:
+        yield
+        return
+    db.ensure_connection()
+    raw = db.connection
+    (usual,) = raw.execute("PRAGMA synchronous").fetchone()
+    raw.execute("PRAGMA synchronous=NORMAL")
+    try:
+        yield
+    finally:
+        if db.connection is raw:
+            raw.execute(f"PRAGMA synchronous={usual}")
 
 
 def _where(db: BaseDatabaseWrapper, model: type[models.Model], where: Mapping[str, Any]) -> tuple[str, list[Any]]:

@@ -10,7 +10,7 @@ from datetime import timedelta
 from celery import shared_task
 from django.utils import timezone
 
-from chatmemory import digest, recall
+from chatmemory import digest, recall, rows
 from chatmemory.conf import options
 from chatmemory.models import Conversation
 from chatmemory.providers import get_provider
@@ -36,7 +36,7 @@ def _alone(lock: threading.Lock) -> Iterator[bool]:
 
 @shared_task
 def index_due() -> None:
-    with _alone(_indexing) as may_run:
+    with _alone(_indexing) as may_run, rows.unflushed():  # what a power cut loses of this is due again
         end = time.monotonic() + SWEEP_SECONDS
         while may_run and time.monotonic() < end:
             due = Conversation.objects.filter(index_at__lte=timezone.now())

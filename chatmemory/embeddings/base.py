@@ -83,7 +83,7 @@ class Embedder(ABC):
 
         The same text is embedded once, however many callers ask for it.
         """
-        future = self._submit(text)
+        future = self.begin(text)
         if future is None:
             return None
         if not future.done() and not (self._slow or self.failed):
@@ -94,7 +94,8 @@ class Embedder(ABC):
     def forget_recent(self) -> None:
         self._recent.clear()
 
-    def _submit(self, text: str) -> "Future[Vectors | None] | None":
+    def begin(self, text: str) -> "Future[Vectors | None] | None":
+        """Starts on the vector that `embed_live` will be asked for. Never blocks."""
         key = _digest(text)
         with self._guard:
             if future := self._recent.get(key):

@@ -1,11 +1,17 @@
 """Where a vendor's API is reached, and with which key."""
 
+import functools
 import ipaddress
 import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+import httpx2
+
 from chatmemory.errors import KeyRejected
+
+# Reading them takes 20 ms, and each sweep of background work has a client of its own.
+certificates = functools.cache(httpx2.create_ssl_context)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from google.genai import errors, types
 from chatmemory.conf import Options
 from chatmemory.providers import failures
 from chatmemory.providers.base import Completion, Prompt
-from chatmemory.providers.endpoints import GEMINI, Endpoint
+from chatmemory.providers.endpoints import GEMINI, Endpoint, certificates
 from chatmemory.providers.gemini_wire import StreamReader, request_config, request_contents
 from chatmemory.providers.per_loop import PerLoop
 from chatmemory.providers.remote import RemoteProvider
@@ -43,13 +43,18 @@ class GeminiClient:
         self._http = httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
             trust_env=not endpoint.local,
+            verify=certificates(),
             event_hooks={"response": [_remember]},
         )
         self._sdk = genai.Client(
             vertexai=False,
             api_key=endpoint.sdk_key,
             http_options=types.HttpOptions(
-                base_url=endpoint.url, timeout=int(timeout * 1000), httpx_async_client=self._http
+                base_url=endpoint.url,
+                timeout=int(timeout * 1000),
+                httpx_async_client=self._http,
+                client_args={"verify": certificates()},
+                async_client_args={"verify": certificates(), "ssl": certificates()},
             ),
         )
         self.models = self._sdk.aio.models

@@ -13,7 +13,7 @@ import openai
 from chatmemory.conf import Options
 from chatmemory.providers import failures
 from chatmemory.providers.base import Completion, Prompt
-from chatmemory.providers.endpoints import OPENAI, Endpoint
+from chatmemory.providers.endpoints import OPENAI, Endpoint, certificates
 from chatmemory.providers.openai_wire import StreamReader, request_body
 from chatmemory.providers.pacing import Pacer
 from chatmemory.providers.per_loop import PerLoop
@@ -40,7 +40,7 @@ def openai_client(endpoint: Endpoint, timeout: float | None) -> Client:
         api_key=endpoint.sdk_key,
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS, read=timeout),
-        http_client=openai.DefaultAioHttpClient(limits=limits, trust_env=not endpoint.local),
+        http_client=openai.DefaultAioHttpClient(limits=limits, trust_env=not endpoint.local, verify=certificates()),
     )
 
 

@@ -49,6 +49,11 @@ def understand(text: str, request: ChatRequest, *, deliberate: bool = False) -> 
     )
 
 
+def stands_alone(text: str) -> bool:
+    """Whether it says enough to be its own query."""
+    return len(words.content(words.split(text))) > FOLLOW_UP_WORDS
+
+
 def _without_names(text: str, request: ChatRequest) -> tuple[str, int | None]:
     """People speak of themselves as "I", so a question about one by name is put that way too.
 

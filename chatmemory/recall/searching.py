@@ -5,19 +5,31 @@ from datetime import UTC, datetime
 import numpy as np
 from django.db import connection
 
+from chatmemory.blocklist import is_blocked
 from chatmemory.chat import ChatRequest
 from chatmemory.conf import options
 from chatmemory.embeddings import Vectors, get_embedder
+from chatmemory.masking import mask
 from chatmemory.messages import Message, Role
 from chatmemory.models import StoredMessage
 from chatmemory.recall import cache, quoting, ranking, signals
-from chatmemory.recall.query import Query, understand
+from chatmemory.recall.query import Query, stands_alone, understand
 from chatmemory.recall.snapshot import Snapshot
 from chatmemory.threads import in_thread
 
 LABEL_CHARS = 1200  # beyond the budget: the most that the dates and speakers of quoted messages take
 MESSAGES, CHARS_FOR_ANOTHER = 40, 150  # at most 60 messages in the default budget
 NOTHING_FOUND = "No older message matches."
+
+
+def anticipate(text: str) -> None:
+    """Starts to embed a new message, while the caller is still busy with other things.
+
+    It costs nothing if recall then has no use for the vector, since the index has.
+    """
+    embedder = get_embedder() if options().long_term else None
+    if embedder and embedder.symmetric and stands_alone(text) and not is_blocked(text):
+        embedder.begin(mask(text))
 
 
 async def recollect(request: ChatRequest, text: str, room: int, *, deliberate: bool = False) -> list[Message]:

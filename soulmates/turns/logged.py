@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Conversation, Turn
-from chatmemory import rows
+from chatmemory import recall, rows
 from chatmemory.chat import Reply
 from chatmemory.masking import NEVER_STORED, mask
 from chatmemory.memory import lasting_memory
@@ -47,8 +47,9 @@ class LoggedJob(Job):
         with lease_errors(self.missing):
             earlier = self._earlier()
             if earlier is None:
+                recall.anticipate(self.text)
                 try:
-                    with transaction.atomic():
+                    with rows.unflushed(), transaction.atomic():  # nothing is acknowledged before the commit
                         self.begin()
                 except (leases.Taken, IntegrityError):
                     if (earlier := self._earlier()) is None:  # or its twin got in first

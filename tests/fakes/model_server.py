@@ -17,6 +17,7 @@ import json
 import math
 import re
 import threading
+import time
 import zlib
 
 from aiohttp import web
@@ -193,12 +194,15 @@ async def _stream(request, response, dialect, reply, content):
 
     events, ending = _events(dialect, reply, content)
     await send(*dialect.opening())
+    due = time.monotonic()
     for index, event in enumerate(events):
-        if index >= int(len(events) * reply.hold_at):
+        if index >= int(len(events) * reply.hold_at) and reply.hold and not reply.hold.is_set():
             await _released(reply)
+            due = time.monotonic()
         await send(event)
         if reply.pause:
-            await asyncio.sleep(reply.pause)
+            due += reply.pause  # by the clock, or a busy machine's delays would add up and count against the caller
+            await asyncio.sleep(due - time.monotonic())
     await send(*ending)
     if reply.end == "drop":
         request.transport.close()
