@@ -40,10 +40,13 @@ def is_due(now: datetime) -> bool:
 
 
 def _recorded(as_of: date | None) -> Counts:
+    previous = CleanupRun.objects.order_by("pk").last()
     record = CleanupRun.objects.create(as_of=as_of)
     try:
         record.removed = removed = _apply_rules(as_of, dry_run=False)
-        _leave_no_bytes(rewrite=bool(removed.get("log turns")))
+        # A run that was cut off may have deleted turns without getting to its rewrite.
+        is_owed = "log turns" in removed and previous and not previous.finished_at
+        _leave_no_bytes(rewrite=bool(removed.get("log turns") or is_owed))
         record.finished_at = timezone.now()
     except Exception as error:
         record.error = type(error).__name__

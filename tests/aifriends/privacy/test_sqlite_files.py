@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 
-from django.db import connection, transaction
+import pytest
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from aifriends.players.models import Player
@@ -97,3 +98,19 @@ def test_what_the_cleanup_removed_leaves_the_files(player, settings):
     assert b"zebra" in in_files()
     cleanup.run()
     assert b"zebra" not in in_files()
+
+
+def test_a_rewrite_that_the_cleanup_failed_to_make_is_made_by_the_next_run(transactional_db, settings, monkeypatch):
+    def full_disk():
+        raise OperationalError
+
+    settings.CHAT_LOG_RETENTION_DAYS = 7
+    _, turns = fragmented_log(1)
+    Turn.objects.exclude(pk=turns[5].pk).update(outcome="ok", created_at=timezone.now() - timedelta(days=8))
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite, "rewrite", full_disk)
+        with pytest.raises(OperationalError):
+            cleanup.run()
+    assert cleanup.run()["log turns"] == 0
+    files = in_files()
+    assert [n for n in range(6) if f"<{n}zebra>".encode() in files] == [5]
