@@ -84,7 +84,7 @@ class GeminiProvider(RemoteProvider):
 
     async def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         reader = StreamReader()
-        contents, config = request_contents(prompt), request_config(prompt)
+        contents, config = request_contents(prompt), request_config(prompt, official=self.endpoint.official)
         with gemini_errors():
             async with _closing_responses():
                 models = self._clients.get().models

@@ -18,7 +18,7 @@ FILTER_REASONS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SP
 OWN_ID = "unnamed_"
 
 
-def request_config(prompt: Prompt) -> types.GenerateContentConfig:
+def request_config(prompt: Prompt, *, official: bool) -> types.GenerateContentConfig:
     system = "\n".join(message.content for message in prompt.messages if message.role == Role.SYSTEM)
     functions = [
         types.FunctionDeclaration(
@@ -34,6 +34,7 @@ def request_config(prompt: Prompt) -> types.GenerateContentConfig:
         tools=[types.Tool(function_declarations=functions)] if functions else None,
         automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         automatic_continuation=False,
+        store=False if official else None,  # overrides the project's request logging
     )
 
 

@@ -4,6 +4,7 @@ from chatmemory.conf import Options
 from chatmemory.errors import ModelError
 from chatmemory.providers import get_provider
 from chatmemory.providers.endpoints import GEMINI, OPENAI, Endpoint
+from chatmemory.providers.gemini import GeminiProvider
 from chatmemory.providers.openai import OpenAIProvider
 from tests.chatmemory.providers.calls import answer
 
@@ -60,3 +61,12 @@ async def test_only_openai_itself_is_told_not_to_store(server):
     assert official["store"] is False
     assert official.keys() - compatible.keys() == {"store", "max_completion_tokens"}
     assert compatible.keys() - official.keys() == {"max_tokens"}
+
+
+async def test_only_google_itself_is_told_not_to_store(server):
+    provider = GeminiProvider(Options(base_url=server.url))
+    await answer(provider)
+    provider.endpoint = Endpoint(provider.endpoint.url, "key", official=True)
+    await answer(provider)
+    await provider.aclose()
+    assert [call.body.get("store") for call in server.calls] == [None, False]
