@@ -16,7 +16,6 @@ class BearerAuthentication(TokenAuthentication):
         player = token and rows.first(Player, pk=token.player_id, is_active=True)
         if not (token and player) or token.expires_at < timezone.now():
             raise AuthenticationFailed(_("The token is unknown, expired or revoked."))
-        if services.expiry() - token.expires_at > services.RENEW_EVERY:
-            Token.objects.filter(pk=token.pk).update(expires_at=services.expiry())
+        services.renew(token)
         services.record_visit(player)
         return player, token

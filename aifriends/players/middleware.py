@@ -1,7 +1,9 @@
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.conf import settings
+from django.contrib.sessions.backends.base import SessionBase, UpdateError
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
@@ -22,17 +24,26 @@ def visit_middleware(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         timezone.deactivate()
-        if settings.SESSION_COOKIE_NAME in request.COOKIES and isinstance(request.user, Player):
-            services.record_visit(request.user)
-            request.LANGUAGE_CODE = request.user.language or request.LANGUAGE_CODE
-            if time.time() - request.session.get("renewed", 0) > services.RENEW_EVERY.total_seconds():
-                request.session["renewed"] = int(time.time())
+        player = request.user if settings.SESSION_COOKIE_NAME in request.COOKIES else None
+        if isinstance(player, Player):
+            services.record_visit(player)
+            request.LANGUAGE_CODE = player.language or request.LANGUAGE_CODE
         response = get_response(request)
+        if isinstance(player, Player):
+            _renew(request.session)
         if "Cache-Control" not in response:
             patch_cache_control(response, no_store=True)
         return response
 
     return middleware
+
+
+def _renew(session: SessionBase) -> None:
+    """Django would answer 400 if it failed to save: after an erasure in this very request, or on a full disk."""
+    if session.session_key and time.time() - session.get("renewed", 0) > services.RENEW_EVERY.total_seconds():
+        with suppress(UpdateError):
+            session.save()
+            session["renewed"] = int(time.time())
 
 
 class VanishedPlayerMiddleware(MiddlewareMixin):

@@ -1,9 +1,12 @@
 import hashlib
 import secrets
 import uuid
+from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
+from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone, translation
 
@@ -48,4 +51,15 @@ def record_visit(player: Player) -> None:
         translation.activate(player.language)
     timezone.activate(player.zone)
     if timezone.now() - player.last_seen_at > RENEW_EVERY:
-        Player.objects.filter(pk=player.pk).update(last_seen_at=timezone.now())
+        _update_if_possible(Player.objects.filter(pk=player.pk), last_seen_at=timezone.now())
+
+
+def renew(token: Token) -> None:
+    if expiry() - token.expires_at > RENEW_EVERY:
+        _update_if_possible(Token.objects.filter(pk=token.pk), expires_at=expiry())
+
+
+def _update_if_possible(rows: QuerySet[Any], **values: datetime) -> None:
+    """Reading goes on while the database takes no writes, and the next request tries again."""
+    with suppress(OperationalError):
+        rows.update(**values)

@@ -3,10 +3,11 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from aifriends.players import accounts, middleware, services
-from aifriends.players.models import Player, Token
+from aifriends.players.models import Player, Session, Token
 from tests.aifriends.players.visitors import (
     NEW_PASSWORD,
     PASSWORD,
@@ -77,6 +78,26 @@ def test_erasure_ends_tokens_and_sessions_at_once():
     response = browser().delete("/api/players/me", headers={"Authorization": f"Bearer {token}"})
     assert (response.status_code, ask_api(token), who(client)) == (202, 401, None)
     assert browser().get(f"/api/erasures/{response.json()['data']['receiptId']}").json()["data"]["status"] == "pending"
+
+
+def test_a_browser_whose_session_is_due_for_renewal_still_gets_its_receipt():
+    response = browser(guest()).delete("/api/players/me")
+    assert (response.status_code, Session.objects.count()) == (202, 0)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_returning_player_can_read_while_the_database_takes_no_writes():
+    def full_disk(execute, sql, *arguments):
+        if sql.startswith("UPDATE"):
+            raise OperationalError
+        return execute(sql, *arguments)
+
+    player = guest()
+    client, token, now = browser(player), services.issue_token(player), timezone.now()
+    Player.objects.update(last_seen_at=now - timedelta(days=1))
+    Token.objects.update(expires_at=now + timedelta(days=1))
+    with connection.execute_wrapper(full_disk):
+        assert (client.get("/account/").status_code, ask_api(token)) == (200, 200)
 
 
 def test_cookie_and_token_last_400_days_from_the_last_visit(monkeypatch):
