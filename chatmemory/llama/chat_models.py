@@ -1,6 +1,8 @@
 """Which chat model runs on this machine."""
 
 import logging
+import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,7 @@ SMALL_MODEL = "ibm-granite/granite-4.0-350m"
 DEFAULT_MODEL_MEMORY = 5 << 30
 DEMO_BYTES = 500 << 20  # a smaller file holds well under a billion weights
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+REPO = r"\w[\w.-]*/\w[\w.-]*"
 
 
 @dataclass(frozen=True)
@@ -32,16 +35,14 @@ def chat_model(reference: str = "") -> ChatModel:
     """Fetches a model if need be. `reference` is a path, OWNER/REPO/FILE.gguf, a convertible OWNER/REPO, or blank."""
     if not reference:
         return _best_available()
-    path = Path(reference).expanduser()
-    if path.is_file():
+    path = Path(os.path.expanduser(reference))  # pathlib raises for an unknown user or a closed folder
+    if os.path.isfile(path):
         return ChatModel(path.name, path.resolve())
-    parts = reference.split("/", 2)
-    on_hub = len(parts) > 1 and parts[0] not in ("", ".", "..", "~")
-    if on_hub and len(parts) == 3 and reference.endswith(".gguf"):
-        return ChatModel(reference, store.downloaded("/".join(parts[:2]), parts[2]))
-    if on_hub and len(parts) == 2 and not reference.endswith(".gguf"):
+    if on_hub := re.fullmatch(rf"({REPO})/(.+\.gguf)", reference):
+        return ChatModel(reference, store.downloaded(on_hub[1], on_hub[2]))
+    if re.fullmatch(REPO, reference) and not reference.endswith(".gguf"):
         return ChatModel(reference, store.converted(reference, lambda fetch, to: _convert(reference, fetch, to)))
-    raise ModelError(f"LLM_MODEL is neither a file nor OWNER/REPO/FILE.gguf on huggingface.co: {reference}")
+    raise ModelError(f"LLM_MODEL is neither a readable file nor OWNER/REPO/FILE.gguf on huggingface.co: {reference}")
 
 
 def _best_available() -> ChatModel:

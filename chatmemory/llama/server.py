@@ -76,7 +76,10 @@ class LlamaServer:
 
     def _launch(self) -> Address:
         key = secrets.token_urlsafe()
-        process = _spawn()
+        try:
+            process = _spawn()
+        except OSError as error:
+            raise Unavailable(f"llama.cpp could not be started: {error.strerror}.") from None
         weakref.finalize(self, _end, process)
         assert process.stdin
         assert process.stdout

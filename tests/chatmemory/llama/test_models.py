@@ -77,7 +77,10 @@ def test_a_model_chosen_by_name_is_never_replaced(hub):
         chat_model("owner/chosen/file.gguf")
 
 
-@pytest.mark.parametrize("reference", ["gpt-5", "/missing/folder/model.gguf", "./models/a.gguf", "models/a.gguf"])
+@pytest.mark.parametrize(
+    "reference",
+    ["gpt-5", "/missing/b/a.gguf", "./b/a.gguf", "b/a.gguf", "C:/b/a.gguf", "~no-such-user/b/a.gguf", "a" * 300],
+)
 def test_a_reference_to_nothing_names_the_setting(hub, reference):
     with pytest.raises(ModelError, match="LLM_MODEL"):
         chat_model(reference)

@@ -85,3 +85,9 @@ def test_a_file_that_is_no_model_gets_a_one_line_error(tmp_path):
     path.write_text("not a model")
     with pytest.raises(ModelError, match=r"^llama.cpp could not load .*notes.gguf: .*GGUF.*$"):
         LlamaServer(path, context_tokens=256).start()
+
+
+def test_a_child_that_cannot_be_started_is_a_model_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "removed-by-an-upgrade"))
+    with pytest.raises(ModelError, match="could not be started"):
+        LlamaServer(tmp_path / "model.gguf", context_tokens=256).start()
