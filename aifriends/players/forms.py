@@ -98,8 +98,11 @@ class SignUpForm(NewPasswordForm):
 class ConfirmedForm(forms.Form):
     """Asks for the password, so that whoever finds a browser signed in can't take the account over."""
 
-    request: HttpRequest
     current_password = _password_field(_("Current password"), "current-password")
+
+    def __init__(self, request: HttpRequest, **options: Any) -> None:
+        super().__init__(**options)
+        self.request = request
 
     def clean_current_password(self) -> None:
         username = self.request.user.get_username()
@@ -108,18 +111,21 @@ class ConfirmedForm(forms.Form):
 
 
 class PasswordChangeForm(NewPasswordForm, ConfirmedForm):
-    def __init__(self, request: HttpRequest, user: Player, **options: Any) -> None:
-        super().__init__(user, **options)
-        self.request = request
+    success_message = _("Your password is changed.")
 
 
 class EmailForm(ConfirmedForm):
     email = _email_field(required=False, help_text=_("It serves only to reset your password. Empty it to remove it."))
     field_order = ["email"]
+    success_message = _("Your e-mail address is changed.")
 
-    def __init__(self, request: HttpRequest, **options: Any) -> None:
-        super().__init__(**options)
-        self.request = request
+    def __init__(self, user: Player, **options: Any) -> None:
+        super().__init__(initial={"email": user.email}, **options)
+        self.user = user
+
+    def save(self) -> Player:
+        accounts.set_email(self.user, self.cleaned_data["email"])
+        return self.user
 
 
 class ResetForm(forms.Form):

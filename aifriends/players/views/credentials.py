@@ -42,29 +42,15 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 @sensitive_post_parameters()
 @signed_in
 @form_page
-def change_password(request: HttpRequest) -> HttpResponse:
+def change(request: HttpRequest, page: str, form_class: type[PasswordChangeForm | EmailForm]) -> HttpResponse:
     player = cast(Player, request.user)
     if player.is_guest:
         return redirect("sign-up")
-    form = PasswordChangeForm(request, player, data=_posted(request))
+    form = form_class(user=player, request=request, data=_posted(request))
     if not form.is_valid():
-        return _page(request, "password", form=form)
+        return _page(request, page, form=form)
     update_session_auth_hash(request, form.save())
-    return _done(request, _("Your password is changed."))
-
-
-@sensitive_post_parameters()
-@signed_in
-@form_page
-def change_email(request: HttpRequest) -> HttpResponse:
-    player = cast(Player, request.user)
-    if player.is_guest:
-        return redirect("sign-up")
-    form = EmailForm(request, data=_posted(request), initial={"email": player.email})
-    if not form.is_valid():
-        return _page(request, "email", form=form)
-    accounts.set_email(player, form.cleaned_data["email"])
-    return _done(request, _("Your e-mail address is changed."))
+    return _done(request, form.success_message)
 
 
 def _posted(request: HttpRequest) -> Any:
@@ -75,6 +61,6 @@ def _page(request: HttpRequest, name: str, **context: object) -> HttpResponse:
     return render(request, f"account/{name}.html", context | {"tab": "settings"})
 
 
-def _done(request: HttpRequest, message: str) -> HttpResponse:
+def _done(request: HttpRequest, message: Any) -> HttpResponse:
     messages.success(request, message)
     return redirect("account")
