@@ -5,7 +5,9 @@ from aifriends.players.views import credentials, entering, resetting
 
 urlpatterns = [
     path("", credentials.account, name="account"),
-    path("password", credentials.change, {"page": "password", "form_class": PasswordChangeForm}, name="change-password"),
+    path(
+        "password", credentials.change, {"page": "password", "form_class": PasswordChangeForm}, name="change-password"
+    ),
     path("email", credentials.change, {"page": "email", "form_class": EmailForm}, name="change-email"),
     path("tokens/<int:token_id>/revoke", credentials.revoke_token, name="revoke-token"),
     path("sign-in", entering.SignIn.as_view(), name="sign-in"),

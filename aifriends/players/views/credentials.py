@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
-from aifriends.players import accounts, services
+from aifriends.players import services
 from aifriends.players.forms import EmailForm, PasswordChangeForm, TokenForm
 from aifriends.players.models import Player
 
