@@ -21,5 +21,6 @@ def clock(monkeypatch, settings):
     """Stops the buckets' time. Redis has a clock of its own, so they are kept in this process."""
     settings.REDIS_URL = ""
     monkeypatch.setattr(buckets, "time", Clock())
+    buckets.caches["local"].clear()
     yield buckets.time
     buckets.caches["local"].clear()

@@ -132,7 +132,7 @@ def test_guessing_is_slowed_for_the_guesser_alone_and_not_for_ever(db, path, clo
     assert "a wrong guess" not in caplog.text
 
 
-def test_one_address_cannot_try_a_password_on_every_account(db):
+def test_one_address_cannot_try_a_password_on_every_account(db, clock):
     client = browser()
     assert [sign_in(client, f"player{n}").status_code for n in range(61)] == [200] * 60 + [429]
 

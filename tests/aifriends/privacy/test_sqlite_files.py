@@ -36,7 +36,8 @@ def fragmented_log(seed):
     return players, turns
 
 
-def test_deleting_alone_leaves_stale_copies_in_live_pages(transactional_db, monkeypatch):
+@pytest.mark.django_db(transaction=True, reset_sequences=True)  # the length of the ids decides where rows land
+def test_deleting_alone_leaves_stale_copies_in_live_pages(monkeypatch):
     """The reason for the rewrite."""
     monkeypatch.setattr(sqlite, "rewrite", lambda: None)
     players, _ = fragmented_log(1)
@@ -100,17 +101,19 @@ def test_what_the_cleanup_removed_leaves_the_files(player, settings):
     assert b"zebra" not in in_files()
 
 
-def test_a_rewrite_that_the_cleanup_failed_to_make_is_made_by_the_next_run(transactional_db, settings, monkeypatch):
+@pytest.mark.django_db(transaction=True, reset_sequences=True)
+def test_a_rewrite_that_the_cleanup_failed_to_make_is_made_by_the_next_run(settings, monkeypatch):
     def full_disk():
         raise OperationalError
 
     settings.CHAT_LOG_RETENTION_DAYS = 7
-    _, turns = fragmented_log(1)
-    Turn.objects.exclude(pk=turns[5].pk).update(outcome="ok", created_at=timezone.now() - timedelta(days=8))
+    _, turns = fragmented_log(2)
+    Turn.objects.filter(pk=turns[0].pk).update(outcome="ok", created_at=timezone.now() - timedelta(days=8))
     with monkeypatch.context() as patch:
         patch.setattr(sqlite, "rewrite", full_disk)
         with pytest.raises(OperationalError):
             cleanup.run()
+    sqlite.empty_journal_patiently()
+    assert b"<0zebra>" in in_files()
     assert cleanup.run()["log turns"] == 0
-    files = in_files()
-    assert [n for n in range(6) if f"<{n}zebra>".encode() in files] == [5]
+    assert b"<0zebra>" not in in_files()

@@ -93,7 +93,7 @@ async def test_a_failure_is_named_and_quotes_nothing(connect, server, behaviour,
 async def test_a_stalled_server_is_too_slow(connect, server, hold_at):
     server.script = [Reply(hold=threading.Event(), hold_at=hold_at)]
     with pytest.raises(errors.TooSlow):
-        await answer(connect(timeout=0.2))
+        await answer(connect(timeout=1))  # Gemini gives connecting no longer
 
 
 async def test_a_server_that_has_stopped_is_unavailable(connect):
