@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from aifriends.players.models import Player
-from aifriends.privacy import batches, ledger, registry, sqlite
+from aifriends.privacy import batches, holdings, ledger, registry, sqlite
 from aifriends.privacy.erasure import close
 from aifriends.privacy.models import Erasure
 from chatlog.models import Conversation
@@ -60,6 +60,7 @@ def _steps(erasure: Erasure) -> Iterator[object]:
     else:
         while player := Player.objects.filter(pk=erasure.subject_id).first():
             yield from _player(player)
+    holdings.drop_cached_prompts()
     Erasure.objects.filter(pk=erasure.pk, stage=Stage.ROWS).update(stage=Stage.PAGES, subject_id=None)
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException
 
 from aifriends.players.models import Player, Session, Token
-from aifriends.privacy import batches, ledger, registry
+from aifriends.privacy import batches, holdings, ledger, registry
 from aifriends.privacy.models import Erasure
 from chatlog.models import Conversation
 from chatmemory import models as memory
@@ -26,7 +26,7 @@ def erase_player(player: Player) -> Erasure:
     """Asking again while it runs gives the same receipt."""
     erasure = close_player(player)
     transaction.on_commit(lambda: _empty_caches(player), robust=True)
-    transaction.on_commit(_wake_worker, robust=True)
+    _follow_up()
     return erasure
 
 
@@ -34,7 +34,7 @@ def erase_player(player: Player) -> Erasure:
 def erase_conversation(conversation: Conversation) -> Erasure:
     """With its soulmate, if it has one."""
     close(Conversation.objects.filter(pk=conversation.pk))
-    transaction.on_commit(_wake_worker, robust=True)
+    _follow_up()
     return Erasure.objects.get_or_create(subject_id=conversation.pk, kind=Erasure.Kind.CONVERSATION)[0]
 
 
@@ -61,6 +61,12 @@ def close(conversations: QuerySet[Conversation]) -> None:
     for group in batches.chunks(ids, batches.ROWS):
         Conversation.objects.filter(pk__in=group).update(is_erased=True)
         memory.Conversation.objects.filter(pk__in=group).update(is_empty=True, index_at=None, digest_at=None)
+
+
+def _follow_up() -> None:
+    # The job drops them again, but with Redis it runs in another process, with another model.
+    transaction.on_commit(holdings.drop_cached_prompts, robust=True)
+    transaction.on_commit(_wake_worker, robust=True)
 
 
 def _empty_caches(player: Player) -> None:

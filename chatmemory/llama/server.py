@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,6 +54,7 @@ class LlamaServer:
         self._settings = PARAMS | {"model": str(model), "n_ctx": context_tokens, "threads": _spare_cores()}
         self._lock = threading.Lock()
         self._child: tuple[subprocess.Popen[bytes], Address] | None = None
+        self._end_child: Callable[[], object] = lambda: None
 
     @property
     def address(self) -> Address | None:
@@ -71,16 +73,16 @@ class LlamaServer:
 
     def stop(self) -> None:
         with self._lock:
-            if self._child:
-                _end(self._child[0])
+            self._end_child()
 
     def _launch(self) -> Address:
+        self._end_child()  # one that died still has its pipe
         key = secrets.token_urlsafe()
         try:
             process = _spawn()
         except OSError as error:
             raise Unavailable(f"llama.cpp could not be started: {error.strerror}.") from None
-        weakref.finalize(self, _end, process)
+        self._end_child = weakref.finalize(self, _end, process)
         assert process.stdin
         assert process.stdout
         with contextlib.suppress(BrokenPipeError):
@@ -90,7 +92,7 @@ class LlamaServer:
             output = process.stdout.read().decode(errors="replace")
         listening = re.search(r"^listening (\S+)", output, re.M)
         if not listening:
-            _end(process)
+            self._end_child()
             cause = output.strip().partition("\n")[0].strip() or "it crashed"
             raise Unavailable(f"llama.cpp could not load {self._model}: {cause}")
         address = Address(f"{listening[1]}/v1", key)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from chatmemory.conf import Options
 from chatmemory.llama.chat_models import DEFAULT_MODEL, chat_model
+from chatmemory.llama.prompt_cache import PromptCache
 from chatmemory.llama.server import Address, LlamaServer
 from chatmemory.providers.base import Completion, Prompt, Provider
 from chatmemory.providers.embedded_request import bounded_schema, llama_body
@@ -28,6 +29,7 @@ class EmbeddedProvider(Provider):
         self.model = options.model or DEFAULT_MODEL
         self.context_tokens = options.context_tokens or self.context_tokens
         self.right_of_way = RightOfWay(QUIET_SECONDS)
+        self.prompt_cache = PromptCache(self._stop)
         self.server: LlamaServer | None = None
         self._options = options
         self._choosing = threading.Lock()
@@ -49,12 +51,13 @@ class EmbeddedProvider(Provider):
         return [item async for item in self._stream(prompt)]
 
     async def _stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
-        address = (self.server and self.server.address) or await asyncio.to_thread(self._start)
-        # A client for each call: the address changes with a restart, and beside the model's work it costs nothing.
-        client = openai_client(Endpoint(address.url, address.key), timeout=None)
-        async with client, aclosing(self._ask(client, prompt)) as items:
-            async for item in items:
-                yield item
+        with self.prompt_cache.call():
+            address = (self.server and self.server.address) or await asyncio.to_thread(self._start)
+            # A client for each call: the address changes with a restart, and beside the model's work it costs nothing.
+            client = openai_client(Endpoint(address.url, address.key), timeout=None)
+            async with client, aclosing(self._ask(client, prompt)) as items:
+                async for item in items:
+                    yield item
 
     def _ask(self, client: Client, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         if not prompt.schema:
@@ -71,3 +74,8 @@ class EmbeddedProvider(Provider):
                 self.model, self.demo, self.tools_with_schema = model.name, model.demo, not model.demo
                 self.server = LlamaServer(model.path, self.context_tokens)
         return self.server.start()
+
+    def _stop(self) -> None:
+        """A server that is still loading has been sent nothing, and stopping it would wait for the load."""
+        if self.server and self.server.address:
+            self.server.stop()

@@ -1,9 +1,11 @@
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import pairwise
 
 import httpx
+import psutil
 import pytest
 from django.apps import apps
 from django.core.cache import cache
@@ -20,10 +22,13 @@ from aifriends.support.models import AuditEntry
 from chatlog.models import ChatLog, Conversation, Turn
 from chatmemory import models as memory
 from chatmemory import tasks as memory_tasks
+from chatmemory.providers import get_provider
 from chatmemory.recall import cache as recall_cache
 from soulmates import histories
 from tests.aifriends.privacy.data import all_rows, erase, in_caches, live_a_life, sweep
+from tests.chatmemory.providers.calls import answer, prompt
 from tests.fakes.model_server import Reply
+from tests.fakes.small_model import small_model_path
 from tests.players import data, error, history, small_talk, until
 
 HELD = [
@@ -89,6 +94,17 @@ def test_deleting_a_soulmate_erases_its_conversation_only(player):
     assert ("zebra" in repr(all_rows()), "stays" in repr(all_rows())) == (False, True)
     assert memory_id not in repr(all_rows()) + in_caches()
     assert recall_cache._snapshots().get(memory_id) is None
+
+
+@pytest.mark.parametrize("path", ["/api/players/me", "/api/soulmates/{}"])
+def test_the_request_and_the_job_each_end_the_model_that_holds_the_prompts(player, configure, path):
+    configure(provider="embedded", model=str(small_model_path()))
+    provider = get_provider()
+    for step in (lambda: player.http.delete(path.format(player.soulmate_id)), sweep):
+        asyncio.run(answer(provider, prompt("zebra", schema={"const": 1})))
+        assert psutil.pid_exists(provider.server.pid)
+        step()
+        assert not psutil.pid_exists(provider.server.pid)
 
 
 def test_rate_limit_records_go_too(player, settings):

@@ -11,6 +11,7 @@ from chatmemory.providers.embedded import EmbeddedProvider
 from chatmemory.providers.openai import OpenAIProvider
 from tests.chatmemory.providers.calls import CLOCK, SCHEMA, answer, prompt
 from tests.fakes.small_model import small_model_path
+from tests.players import until
 
 LONG = {"type": "array", "items": {"type": "integer"}, "minItems": 500}
 NOTHING = {"type": "object", "properties": {}, "additionalProperties": False}
@@ -62,7 +63,8 @@ async def test_the_model_can_call_a_tool_through_the_schema(provider, monkeypatc
 
 async def test_background_work_gives_way_to_a_player(provider):
     background = asyncio.ensure_future(answer(provider, prompt(schema=LONG, background=True)))
-    await asyncio.sleep(0.3)
+    child = psutil.Process(provider.server.pid)
+    await asyncio.to_thread(until, lambda: any(each.status == "ESTABLISHED" for each in child.net_connections()))
     assert json.loads((await answer(provider, prompt(schema=NOTHING)))[0]) == {}
     with pytest.raises(Busy):
         await background
@@ -83,5 +85,19 @@ async def test_a_killed_model_costs_one_call(provider):
     psutil.Process(provider.server.pid).kill()
     with pytest.raises(Unavailable):
         _ = [item async for item in stream]
-    await asyncio.sleep(0.25)
+    await asyncio.to_thread(until, lambda: not provider.server.address)
     assert json.loads((await answer(provider, prompt(schema=NOTHING)))[0]) == {}
+
+
+async def test_dropping_the_prompt_cache_waits_for_a_running_reply_and_spares_an_unused_model(provider):
+    stream = provider.stream(prompt(schema=LONG))
+    await anext(stream)
+    child = psutil.Process(provider.server.pid)
+    provider.prompt_cache.drop()
+    assert await anext(stream)
+    assert child.is_running()
+    await stream.aclose()
+    assert not child.is_running()
+    provider.prepare()
+    provider.prompt_cache.drop()
+    assert provider.server.address
