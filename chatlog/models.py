@@ -17,6 +17,8 @@ class Conversation(models.Model):
     lease_until = models.DateTimeField(null=True, blank=True, db_index=True)
     created_at = models.DateTimeField(_("started"), default=timezone.now)
     last_active_at = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
+    # The time zones in which imports read dates that had no offset, by which the same file is known after a move.
+    import_zones = models.JSONField(default=list, blank=True)
 
     class Meta:
         verbose_name = _("conversation")
@@ -50,7 +52,7 @@ class Turn(models.Model):
     outcome = models.CharField(max_length=8, choices=Outcome, default=Outcome.PENDING)
     # A hash of the player and the Idempotency-Key header. Null rather than blank, so that it can be unique.
     key = models.CharField(max_length=64, null=True, blank=True, unique=True)
-    undone = models.BooleanField(default=False)  # or replaced by a regenerated turn
+    undone = models.BooleanField(default=False)  # or replaced: by a regenerated turn, or a greeting by an import
     forgotten = models.BooleanField(default=False)  # stays out of memory, rebuilds included
     created_at = models.DateTimeField(default=timezone.now, db_index=True)  # when it was stored
 

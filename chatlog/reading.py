@@ -1,6 +1,7 @@
 """The log as its player sees it: without running, failed and undone turns."""
 
 from collections.abc import Iterator
+from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -46,6 +47,14 @@ def in_batches(rows: QuerySet[ChatLog]) -> Iterator[ChatLog]:
     while batch := list(rows.filter(pk__gt=after).order_by("pk")[:BATCH]):
         yield from batch
         after = batch[-1].pk
+
+
+def values_in_batches(rows: QuerySet[ChatLog], *fields: str) -> Iterator[tuple[Any, ...]]:
+    """Like `in_batches`, without the cost of a model instance for each row."""
+    after = 0
+    while batch := list(rows.filter(pk__gt=after).order_by("pk").values_list("pk", *fields)[:BATCH]):
+        yield from (row[1:] for row in batch)
+        after = batch[-1][0]
 
 
 def running(conversation_id: UUID) -> Turn | None:

@@ -7,30 +7,38 @@ from datetime import datetime
 from itertools import chain, dropwhile, filterfalse
 from typing import IO
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.core.cache import cache
 from django.utils import timezone
 from redis import RedisError
 
 from chatlog import leases, reading
-from chatlog.models import ChatLog, Turn
+from chatlog.models import ChatLog, Conversation, Turn
 from chatmemory import rows
 from chatmemory.blocklist import redact
 from chatmemory.masking import NEVER_STORED, mask
 from soulmates import memories, persona
 from soulmates.errors import lease_errors
+from soulmates.formats.dates import in_zone
 from soulmates.formats.history import Line, read_history, write_history
 from soulmates.models import Soulmate
 
 BATCH = 250  # turns in one transaction, so that other players' turns get the database in between
+MAX_ZONES = 8  # each costs a look-up for every line
 
 
 @lease_errors()
 def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
     """Adds the lines that the log lacks, so sending a file again only finishes an import that was cut off."""
-    lines = read_history(file, soulmate.player.zone)
+    zone = soulmate.player.zone
+    in_file = read_history(file, zone)
     with leases.holding(soulmate.conversation_id) as lease:
-        lines = list(_unseen(soulmate, lines))
+        conversation = Conversation.objects.filter(pk=soulmate.conversation_id)
+        zones: list[str] = conversation.values_list("import_zones", flat=True).first() or []
+        lines = list(_unseen(soulmate, in_file, zones))
+        if zone.key not in zones and any(line.wall_clock for line in lines):
+            conversation.update(import_zones=[*zones, zone.key][-MAX_ZONES:])
         turns, done = _as_turns(lines), 0
         try:
             for start in range(0, len(turns), BATCH):
@@ -97,26 +105,34 @@ def _as_logged(line: Line) -> str:
     return mask(line.text if line.is_user else redact(line.text), NEVER_STORED)
 
 
-def _unseen(soulmate: Soulmate, lines: list[Line]) -> Iterator[Line]:
+def _unseen(soulmate: Soulmate, lines: list[Line], zones: list[str]) -> Iterator[Line]:
     """Counts rather than looks up, because saying the same thing three times is three messages.
 
     Without dates, equal words prove little: only the start of the file can be known, and only from an import.
     """
-    dated = bool(lines and lines[0].said_at)
-
-    def mark(is_user: bool, text: str, said_at: datetime | None) -> int:
-        return hash((is_user, text, said_at.timestamp() if dated and said_at else None))
+    dated, earlier_zones = bool(lines and lines[0].said_at), [ZoneInfo(name) for name in zones]
 
     def take(line: Line) -> bool:
-        if known := bool(stored and stored[key := mark(line.is_user, _as_logged(line), line.said_at)]):
-            stored[key] -= 1
-        return known
+        if not stored:
+            return False
+        earlier = [in_zone(line.wall_clock, zone) for zone in earlier_zones] if line.wall_clock else []
+        moments = [*earlier, line.said_at]
+        # Masking costs more than all the rest, and changes few lines.
+        return take_as(line.is_user, line.text, moments) or take_as(line.is_user, _as_logged(line), moments)
 
-    logs = reading.in_batches(ChatLog.objects.filter(conversation_id=soulmate.conversation_id))
+    def take_as(is_user: bool, text: str, moments: list[datetime | None]) -> bool:
+        for moment in moments:
+            if stored[key := hash((is_user, text, moment))]:
+                stored[key] -= 1
+                return True
+        return False
+
+    logs = ChatLog.objects.filter(conversation_id=soulmate.conversation_id)
+    said = reading.values_in_batches(logs, "turn_id", "speaker", "message", "created_at")
     if not dated:
         imported = set(soulmate.conversation.turns.filter(kind=Turn.Kind.IMPORT).values_list("pk", flat=True))
-        logs = (row for row in logs if row.turn_id in imported)
-    stored = Counter(mark(row.speaker == ChatLog.Speaker.USER, row.message, row.created_at) for row in logs)
+        said = ((turn_id, speaker, text, None) for turn_id, speaker, text, _ in said if turn_id in imported)
+    stored = Counter(hash((speaker == ChatLog.Speaker.USER, text, moment)) for _, speaker, text, moment in said)
     return filterfalse(take, lines) if dated else dropwhile(take, lines)
 
 

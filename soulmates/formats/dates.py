@@ -20,30 +20,34 @@ _STAMP = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@ ?(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?
 _SPELLED = re.compile(r"([a-z]{3,9})\.? (\d\d?),? (\d{4}),? (?:at )?(\d\d?):(\d\d)(?::(\d\d))?\s?([ap]m)?", re.I)
 
 
-def parse_date(value: object, zone: tzinfo) -> datetime:
-    """The moment in UTC. A date that names no offset is in `zone`."""
+def parse_date(value: object, zone: tzinfo) -> tuple[datetime, datetime | None]:
+    """The moment in UTC. A date that names no offset is taken to be in `zone`, and is also returned as written."""
     try:
-        moment = _parse(str(value).strip(), zone).astimezone(UTC)
+        written = _parse(str(value).strip())
+        moment = written.astimezone(UTC) if written.tzinfo else in_zone(written, zone)
     except (ValueError, OverflowError):
         raise BadFile(_("send_date is not a known kind of date. Write it like 2024-06-19T14:20:00Z.")) from None
     if moment.year not in YEARS:
         raise BadFile(
             _("send_date must be between the years %(first)d and %(last)d.") % {"first": YEARS[0], "last": YEARS[-1]}
         )
-    return moment
+    return moment, None if written.tzinfo else written
 
 
-def _parse(text: str, zone: tzinfo) -> datetime:
+def in_zone(wall_clock: datetime, zone: tzinfo) -> datetime:
+    return wall_clock.replace(tzinfo=zone).astimezone(UTC)
+
+
+def _parse(text: str) -> datetime:
     if _NUMBER.fullmatch(text):
         number = float(text)
         return _EPOCH + timedelta(milliseconds=number if number >= _MIN_MILLISECONDS else number * 1000)
     if match := _STAMP.fullmatch(text):
         year, month, day, hour, minute, second, milliseconds = map(int, match.groups("0"))
-        return datetime(year, month, day, hour, minute, second, milliseconds * 1000, zone)
+        return datetime(year, month, day, hour, minute, second, milliseconds * 1000)
     if match := _SPELLED.fullmatch(text):
         day, year, hour, minute, second = map(int, match.groups("0")[1:6])
         if match[7] and hour <= 12:
             hour = hour % 12 + (12 if match[7].lower() == "pm" else 0)
-        return datetime(year, _MONTHS.index(match[1][:3].lower()) + 1, day, hour, minute, second, 0, zone)
-    moment = datetime.fromisoformat(text)
-    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+        return datetime(year, _MONTHS.index(match[1][:3].lower()) + 1, day, hour, minute, second)
+    return datetime.fromisoformat(text)

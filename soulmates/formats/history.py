@@ -28,6 +28,8 @@ class Line:
     text: str
     said_at: datetime | None
     """Aware. None only when no message of the file has a date."""
+    wall_clock: datetime | None = None
+    """The date as written, if it named no offset."""
 
 
 def read_history(file: IO[bytes], zone: tzinfo) -> list[Line]:
@@ -76,7 +78,8 @@ def _read_line(row: dict[str, Any], zone: tzinfo) -> Line | None:
     check_storable(text, ("mes",))
     date = row.get("send_date")
     text = unicodedata.normalize("NFC", text.strip())
-    return Line(_flag(row, "is_user"), text, parse_date(date, zone) if date else None)
+    said_at, wall_clock = parse_date(date, zone) if date else (None, None)
+    return Line(_flag(row, "is_user"), text, said_at, wall_clock)
 
 
 def _flag(row: dict[str, Any], field: str) -> bool:
@@ -88,10 +91,10 @@ def _flag(row: dict[str, Any], field: str) -> bool:
 
 def _fill_dates(lines: list[Line]) -> Iterator[Line]:
     """An undated message takes the date before it or, at the start of the file, the first one."""
-    date = next((line.said_at for line in lines if line.said_at), None)
+    dated = next((line for line in lines if line.said_at), None)
     for line in lines:
-        date = line.said_at or date
-        yield line if line.said_at else Line(line.is_user, line.text, date)
+        dated = line if line.said_at else dated
+        yield line if line.said_at or not dated else Line(line.is_user, line.text, dated.said_at, dated.wall_clock)
 
 
 def _line_number(content: bytes, offset: int) -> int:

@@ -1,5 +1,8 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from aifriends.players.models import Player
 from soulmates import histories
 from tests.players import data, error, history, small_talk
 
@@ -85,3 +88,34 @@ def test_an_imported_blocked_word_is_not_remembered(player, configure):
     configure(blocked_words=["durian"])
     imported(player, history("I like Durian", "> durian?"))
     assert player.window() == ["I like ***", "***?"]
+
+
+def move(player, zone):
+    Player.objects.filter(pk=player.id).update(time_zone=zone)
+
+
+# The last is an hour that New York skipped.
+@pytest.mark.parametrize("date", ["June 19, 2023 2:20pm", "2024-7-12@01h31m37s", "2024-03-10T02:30:00"])
+def test_a_file_is_known_again_in_another_time_zone(player, date):
+    lines, counts = ("> Hello", "ㅋㅋ", "ㅋㅋ", "card 4242 4242 4242 4242"), []
+    undated = b"\n" + history("> Bye", date=None)
+    for zone in ("America/New_York", "Asia/Kathmandu", "UTC"):
+        move(player, zone)
+        counts.append(imported(player, history(*lines, date=date) + undated))
+    assert counts == [5, 0, 0]
+
+
+def test_what_is_new_after_a_move_is_read_in_the_new_time_zone(player):
+    first, second = history("night", date="June 19, 2023 11:00pm"), history("night", date="June 20, 2023 11:00pm")
+    imported(player, first)
+    for zone, new in (("UTC", 1), ("Europe/Paris", 0)):
+        move(player, zone)
+        assert imported(player, first + b"\n" + second) == new
+    dates = [datetime.fromisoformat(row["createdAt"]) for row in player.logs()["logs"]]
+    assert dates == [datetime(2023, 6, 19, 14, tzinfo=UTC), datetime(2023, 6, 20, 23, tzinfo=UTC)]
+
+
+def test_a_file_is_known_again_after_one_of_its_words_was_blocked(player, configure):
+    assert imported(player, history("> durian?")) == 1
+    configure(blocked_words=["durian"])
+    assert imported(player, history("> durian?")) == 0
