@@ -15,7 +15,7 @@ from redis import RedisError
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Conversation, Turn
-from chatmemory import rows
+from chatmemory import forgetting, rows
 from chatmemory.blocklist import redact
 from chatmemory.masking import NEVER_STORED, mask
 from soulmates import memories, persona
@@ -45,11 +45,21 @@ def import_history(soulmate: Soulmate, file: IO[bytes]) -> int:
                 _report(soulmate, done, len(lines))
                 batch = list(chain.from_iterable(turns[start : start + BATCH]))
                 with lease.batch():
+                    if batch[0] is in_file[0]:  # otherwise the file only continues the log
+                        _withdraw_greeting(soulmate)
                     store(soulmate, batch, Turn.Kind.IMPORT)
                 done += len(batch)
         finally:
             _report(soulmate, 0, 0)
     return len(lines)
+
+
+def _withdraw_greeting(soulmate: Soulmate) -> None:
+    """A history has its own beginning, so a greeting that nobody has answered gives way to it."""
+    turns = list(reading.shown_turns(soulmate.conversation_id)[:2])
+    if [turn.kind for turn in turns] == [Turn.Kind.GREETING]:
+        Turn.objects.filter(pk=turns[0].pk).update(undone=True)
+        forgetting.forget_turns(soulmate.memory_id, [str(turns[0].pk)])
 
 
 def _report(soulmate: Soulmate, done: int, total: int) -> None:

@@ -119,3 +119,25 @@ def test_a_file_is_known_again_after_one_of_its_words_was_blocked(player, config
     assert imported(player, history("> durian?")) == 1
     configure(blocked_words=["durian"])
     assert imported(player, history("> durian?")) == 0
+
+
+@pytest.mark.parametrize("date", ["2024-06-19T01:02:03Z", None])
+def test_a_history_replaces_a_greeting_that_nobody_answered(player, date):
+    player.create(greeting="Welcome.")
+    file = history("> Long ago.", "Hi", "> Hello", date=date)
+    assert [imported(player, file), imported(player, file)] == [3, 0]
+    assert player.log() == player.window() == ["Long ago.", "Hi", "Hello"]
+    data(player.http.post(player.path + "/memory/restore"))
+    assert player.window() == ["Long ago.", "Hi", "Hello"]
+
+
+def test_a_greeting_stays_if_it_was_answered_or_the_file_continues_it(player):
+    player.create(greeting="Welcome.")
+    player.say("Hi")
+    imported(player, history("Long ago."))
+    assert player.log() == ["Welcome.", "Hi", "Reply 1.", "Long ago."]
+
+    player.create(greeting="Welcome.")
+    assert imported(player, history("  ")) == 0
+    assert imported(player, player.http.get(player.path + "/chat/export").content + history("Hi")) == 1
+    assert player.log() == ["Welcome.", "Hi"]
