@@ -3,7 +3,7 @@
 import re
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from chatmemory import forgetting, schedule
@@ -65,6 +65,13 @@ def _save(fact: Fact) -> Fact:
             raise BookFull("pinned", message)
     fact.save()
     return fact
+
+
+@transaction.atomic(savepoint=False)
+def hand_over_facts(conversation_id: str, old_turn_id: str, new_turn_id: str) -> None:
+    """Gives the facts that the user pinned or corrected a new source: a turn that repeats their message."""
+    if conversation := Conversation.lock(conversation_id):
+        conversation.facts.filter(Q(pinned=True) | Q(by_user=True), turn_id=old_turn_id).update(turn_id=new_turn_id)
 
 
 def telling_quote(fact: Fact) -> str:

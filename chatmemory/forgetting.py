@@ -26,16 +26,27 @@ def forget_turns(conversation_id: str, turn_ids: Collection[str], *, keep_facts:
     if turn_of:
         recall.unindex(conversation_id, list(turn_of))
         messages.delete()
-    facts = conversation.facts.filter(turn_id__in=turn_ids)
-    if not keep_facts:
-        _delete_facts(facts.filter(by_user=False))
-    facts.update(quote="", turn_id="")
+    _detach_facts(conversation, turn_ids, keep=keep_facts)
     # After a cleanup the messages are gone, but a summary that the user corrected may still tell of them.
     expired = set(turn_ids) - set(turn_of.values()) and conversation.summaries.filter(by_user=True).exists()
     if (expired or turn_of) and _roll_back_summary(conversation, 0 if expired else min(turn_of)):
         conversation.digest_at = timezone.now()
     conversation.revision = new_revision()
     conversation.save(update_fields=["revision", "digest_at"])
+
+
+@transaction.atomic(savepoint=False)
+def forget_facts(conversation_id: str, turn_id: str) -> None:
+    """For a turn that never entered memory, but may have been handed facts."""
+    if conversation := Conversation.lock(conversation_id):
+        _detach_facts(conversation, [turn_id], keep=False)
+
+
+def _detach_facts(conversation: Conversation, turn_ids: Collection[str], *, keep: bool) -> None:
+    facts = conversation.facts.filter(turn_id__in=turn_ids)
+    if not keep:
+        _delete_facts(facts.filter(by_user=False))
+    facts.update(quote="", turn_id="")
 
 
 def _delete_facts(facts: QuerySet[Fact]) -> None:

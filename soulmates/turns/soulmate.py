@@ -8,8 +8,9 @@ from django.utils import timezone
 
 from chatlog import leases, reading
 from chatlog.models import ChatLog, Turn
-from chatmemory import forgetting, rows
+from chatmemory import book, forgetting, rows
 from chatmemory.chat import Outcome, Reply
+from chatmemory.masking import NEVER_STORED, mask
 from chatmemory.messages import Role
 from soulmates import memories, persona, prompts, relationship
 from soulmates.care import notices
@@ -90,7 +91,13 @@ class RegenerateJob(MessageJob):
         if said is None:
             raise NotLastTurn
         self.text = self.text or said
-        self.open_turn(forgotten=self.replaced.forgotten and self.text == said)
+        self.repeats = mask(self.text, NEVER_STORED) == said
+        self.open_turn(forgotten=self.replaced.forgotten and self.repeats)
+
+    def settle(self) -> None:
+        if self.replaced and self.repeats:
+            book.hand_over_facts(self.soulmate.memory_id, str(self.replaced.pk), str(self.turn.pk))
+        super().settle()
 
     def commit(self, reply: Reply) -> Payload:
         if self.replaced and self.replaced.outcome == Turn.Outcome.OK and reply.outcome == Outcome.FALLBACK:
@@ -160,3 +167,5 @@ def _take_back(soulmate: Soulmate, turn: Turn) -> None:
     Turn.objects.filter(pk=turn.pk).update(undone=True)
     if turn.outcome == Turn.Outcome.OK:
         forgetting.forget_turns(str(turn.conversation_id), [str(turn.pk)])
+    else:
+        forgetting.forget_facts(str(turn.conversation_id), str(turn.pk))

@@ -1,5 +1,12 @@
 """Undo, regenerate, edit and start over."""
 
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from chatmemory import tasks
+from chatmemory.models import Conversation
 from tests.fakes.model_server import Reply
 from tests.players import data, error, history, small_talk
 
@@ -65,3 +72,48 @@ def test_starting_over_keeps_only_the_character(player):
     fresh = data(player.http.post(player.path + "/start-over"))
     assert (fresh["name"], fresh["affectionScore"], fresh["badges"]) == ("Sora", 0, [])
     assert (player.log(), player.window(), player.memory()["facts"]) == (["Welcome."], ["Welcome."], [])
+
+
+BIRTHDAY = "My birthday is 14 March"
+
+
+def facts(player):
+    return [(fact["text"], fact["quote"], fact["pinned"]) for fact in player.memory()["facts"]]
+
+
+@pytest.fixture
+def pinned(player, model):
+    """The last turn gave two facts, and the player pinned one."""
+    player.say(f"{BIRTHDAY} and I like tea")
+    found = [{"quote": BIRTHDAY, "text": "Born 14 March"}, {"quote": "I like tea", "text": "Likes tea"}]
+    model.background_script = [Reply(fields={"facts": found})]
+    long_ago = timezone.now() - timedelta(hours=1)
+    Conversation.objects.update(last_active_at=long_ago, digest_at=long_ago)
+    tasks.digest_due()
+    _tea, birthday = player.memory()["facts"]
+    path = f"{player.path}/memory/facts/{birthday['id']}"
+    data(player.http.patch(path, json={"pinned": True}))
+    return path
+
+
+@pytest.mark.parametrize("removal", ["undo", "forget the turn", "edit the message"])
+@pytest.mark.parametrize(("reply", "outcome"), [("Noted.", "ok"), ("durian", "blocked")])
+def test_a_pin_lasts_as_long_as_its_message(player, model, configure, pinned, removal, reply, outcome):
+    configure(blocked_words=["durian"])
+    data(player.regenerate())
+    model.script = [Reply(reply)]
+    turn = data(player.regenerate())
+    assert (turn["outcome"], facts(player)) == (outcome, [("Born 14 March", BIRTHDAY, True)])
+    removals = {
+        "undo": player.undo,
+        "forget the turn": lambda: player.http.delete(f"{player.path}/turns/{turn['id']}/memory"),
+        "edit the message": lambda: player.regenerate(userMessage="Never mind"),
+    }
+    data(removals[removal]())
+    assert facts(player) == []
+
+
+def test_a_corrected_fact_keeps_its_source_through_a_regenerated_reply(player, pinned):
+    data(player.http.patch(pinned, json={"text": "Born in spring", "pinned": False}))
+    data(player.regenerate())
+    assert facts(player) == [("Born in spring", BIRTHDAY, False)]
