@@ -37,3 +37,10 @@ def test_translations_keep_their_placeholders_and_add_no_markup():
         english = source if isinstance(source, str) else source[0]
         assert set(re.findall(r'\{\w+\}|[<>"]', korean)) == set(re.findall(r'\{\w+\}|[<>"]', english)), english
         assert not re.search(r"\{name\}[이가을를은는과와아야] ", korean), "write {name}[이/가]"
+
+
+@pytest.mark.parametrize("start", ["Sorry, I lost my train", "I'd rather not talk", "I'm really glad you told"])
+def test_a_line_that_every_character_says_has_no_speech_level(start):
+    (korean,) = [text for source, text in compiled(settings.ASSETS_DIR).items() if str(source).startswith(start)]
+    spoken = re.sub(r"\*.*?\*", "", korean)
+    assert re.findall(r"\w*[요죠다까어아야워봐래줘해자](?=[.?!…]|$)", spoken) == []
