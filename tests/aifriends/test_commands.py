@@ -5,6 +5,8 @@ import signal
 import socket
 import threading
 
+import pytest
+
 from tests.fakes.model_server import Reply
 from tests.players import ApiPlayer
 from tests.processes import free_port
@@ -48,6 +50,31 @@ def test_what_cannot_start_says_why_in_one_line(program):
 def test_a_command_that_needs_tables_says_what_to_type(program):
     assert "Run: uv run aifriends migrate" in refusal(program(UV_RUN_RECURSION_DEPTH="1").run("createsuperuser"))
     assert "Run: aifriends migrate" in refusal(program(UV_RUN_RECURSION_DEPTH=None).run("generate_data"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["changepassword", "kit"],
+        ["dumpdata"],
+        ["remove_stale_contenttypes"],
+        ["shell", "-v0", "-c", "from chatlog.models import Turn; Turn.objects.count()"],
+        ["worker"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_any_command_that_meets_an_unmigrated_database_says_so(program, command):
+    result = program(REDIS_URL=f"redis://127.0.0.1:{free_port()}/0").run(*command)
+    assert ("aifriends migrate" in refusal(result), result.stdout) == (True, "")
+
+
+def test_other_database_errors_are_not_blamed_on_migrations(program):
+    app = program()
+    query = "from django.db import connection; connection.cursor().execute('CREATE TABLE chatlog_turn (id int)')"
+    assert app.run("shell", "-c", query).returncode == 0
+    assert 'table "chatlog_turn" already exists' in app.run("migrate").stderr
+    (app.data / "aifriends.sqlite3").write_bytes(b"not a database" * 100)
+    assert "Check DATABASE_URL" in refusal(app.run("migrate"))
 
 
 def test_a_first_start_without_a_network_names_the_ways_out(program, tmp_path):

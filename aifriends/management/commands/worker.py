@@ -20,6 +20,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         require_redis()
         startup.check_configuration()
+        startup.ready_database(migrate=False)
         secret_key.compare()
         logging.captureWarnings(True)  # such as the one about running as root, which would break a JSON log
         app.worker_main(["--quiet", "worker", "--without-heartbeat", "--without-mingle", "--without-gossip"])
