@@ -45,24 +45,25 @@ class Operation:
         return staff.has_perm(self.permission) and roles.may_act_on(staff, target.player)
 
 
-_ERASURE_QUEUE = (
-    Operation(
+def _queue_erasure(label: "StrOrPromise", effect: "StrOrPromise") -> Operation:
+    return Operation(
         "queue-erasure",
         actions.queue_erasure,
-        _("Queue erasure"),
-        _("Nothing is deleted until an Operator confirms it. Check first that the request comes from this player."),
+        label,
+        effect,
         _("The erasure is queued for an Operator to confirm."),
         permission=roles.INSPECT,
         applies=lambda situation: situation.erasable and not situation.queued,
-    ),
-    Operation(
-        "reject-erasure",
-        actions.reject_erasure,
-        _("Turn down erasure"),
-        _("The request leaves the queue, and nothing is deleted."),
-        _("The erasure was turned down."),
-        applies=lambda situation: situation.queued,
-    ),
+    )
+
+
+_REJECT_ERASURE = Operation(
+    "reject-erasure",
+    actions.reject_erasure,
+    _("Turn down erasure"),
+    _("The request leaves the queue, and nothing is deleted."),
+    _("The erasure was turned down."),
+    applies=lambda situation: situation.queued,
 )
 ON_CONVERSATION = (
     Operation(
@@ -82,7 +83,14 @@ ON_CONVERSATION = (
         ),
         _("Memory was reset."),
     ),
-    *_ERASURE_QUEUE,
+    _queue_erasure(
+        _("Queue conversation erasure"),
+        _(
+            "Only this conversation, its memory and its soulmate go, once an Operator confirms it. To erase all that "
+            "is held about the player, queue it on their page. Check first that the request comes from them."
+        ),
+    ),
+    _REJECT_ERASURE,
     Operation(
         "erase",
         actions.erase,
@@ -114,7 +122,14 @@ ON_PLAYER = (
         _("The suspension was lifted."),
         applies=lambda situation: not situation.target.player.is_active,
     ),
-    *_ERASURE_QUEUE,
+    _queue_erasure(
+        _("Queue account erasure"),
+        _(
+            "The account and all its soulmates and conversations go, once an Operator confirms it. Check first that "
+            "the request comes from this player."
+        ),
+    ),
+    _REJECT_ERASURE,
     Operation(
         "erase",
         actions.erase,

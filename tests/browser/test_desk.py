@@ -69,7 +69,7 @@ def test_support_finds_out_why_a_birthday_was_forgotten(sign_in, player, model):
 def test_support_cannot_erase_but_queues_it_for_an_operator(sign_in, player):
     support = sign_in("Support")
     search(support, player.id)
-    expect(support.page.locator(".operations a")).to_have_text(["Queue erasure"])
+    expect(support.page.locator(".operations a")).to_have_text(["Queue account erasure"])
     expect(support.page.locator("nav a", has_text="Staff").or_(support.link("Audit trail"))).to_have_count(0)
     account = support.page.url
     support.expects("status of 403")
@@ -78,7 +78,7 @@ def test_support_cannot_erase_but_queues_it_for_an_operator(sign_in, player):
         support.sees("Not allowed")
     support.page.goto(account + "queue-erasure/")
     support.page.get_by_label("The player's privacy request").check()
-    support.press("Queue erasure")
+    support.press("Queue account erasure")
     support.sees("Erasure queued")
     assert player.http.get(player.path).status_code == 200
 

@@ -99,3 +99,9 @@ def test_a_request_leaves_the_queue_when_turned_down_or_overtaken(support, opera
     assert [request.conversation for request in queue(operator)] == [None]
     erasure.erase_player(soulmate.player)
     assert queue(operator) == []
+
+
+def test_queueing_an_erasure_says_how_much_it_covers(support, soulmate):
+    of_conversation, of_player = (support.get(f"{address(each)}queue-erasure/") for each in (soulmate, soulmate.player))
+    assert ["Only this conversation" in page.text for page in (of_conversation, of_player)] == [True, False]
+    assert ["The account and all" in page.text for page in (of_conversation, of_player)] == [False, True]
