@@ -80,7 +80,8 @@ def memory_of(conversation_id: UUID) -> Memory:
 def explain(conversation_id: UUID, turns: list[Turn], memory: Memory, traced: Turn | None = None) -> list[Explained]:
     """Costs the same few queries for any number of turns."""
     memory_id = str(conversation_id)
-    stored = StoredMessage.objects.filter(conversation_id=memory_id, turn_id__in=[str(turn.pk) for turn in turns])
+    turn_ids = [str(turn.pk) for turn in (*turns, traced) if turn]
+    stored = StoredMessage.objects.filter(conversation_id=memory_id, turn_id__in=turn_ids)
     stored_ids = set(stored.values_list("turn_id", flat=True))
     sources = {int(turn_id) for turn in turns for turn_id, _role in turn.recalled.get("messages", [])}
     rows = {
@@ -91,13 +92,16 @@ def explain(conversation_id: UUID, turns: list[Turn], memory: Memory, traced: Tu
     fact_ids = {pk for turn in turns for pk in turn.recalled.get("facts", [])}
     known = Fact.objects.filter(conversation_id=memory_id).in_bulk(fact_ids)
     window_end = _last_with_it_in_window(traced) if traced else 0
+    wiped = traced is not None and _place(traced, stored_ids, memory) in (Place.RESET, Place.EXPIRED)
     explained = []
     for turn in turns:
         wanted, wanted_facts = turn.recalled.get("messages", []), turn.recalled.get("facts", [])
         recalled = [row for turn_id, role in wanted if (row := rows.get((str(turn_id), role)))]
         facts = [known[pk] for pk in wanted_facts if pk in known]
         gone = len(wanted) + len(wanted_facts) - len(recalled) - len(facts)
-        reach = _reach(traced, turn, recalled, facts, window_end) if traced else None
+        # A wipe takes every turn, so one that is still in memory came after it.
+        in_window = turn.pk <= window_end and not (wiped and str(turn.pk) in stored_ids)
+        reach = _reach(traced, turn, recalled, facts, in_window) if traced else None
         explained.append(Explained(turn, _place(turn, stored_ids, memory), recalled, facts, gone, reach))
     return explained
 
@@ -127,14 +131,14 @@ def _last_with_it_in_window(traced: Turn) -> int:
     return next(iter(later.values_list("pk", flat=True)[fit - 1 : fit]), sys.maxsize)
 
 
-def _reach(traced: Turn, turn: Turn, recalled: list[ChatLog], facts: list[Fact], window_end: int) -> Reach | None:
+def _reach(traced: Turn, turn: Turn, recalled: list[ChatLog], facts: list[Fact], in_window: bool) -> Reach | None:
     if turn.pk <= traced.pk or not turn.model_calls:
         return None
     if any(row.turn_id == traced.pk for row in recalled):
         return Reach.RECALLED
     if any(fact.turn_id == str(traced.pk) for fact in facts):
         return Reach.FACT
-    if turn.pk <= window_end:
+    if in_window:
         return Reach.WINDOW
     if len(facts) < len(turn.recalled.get("facts", [])):
         return Reach.UNKNOWN

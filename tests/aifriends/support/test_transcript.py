@@ -203,3 +203,13 @@ def test_a_full_page_costs_as_many_queries_as_a_short_one(support, soulmate):
     first = talk(soulmate, "x")
     support.open(soulmate)
     assert queries(1) == queries(30) <= 22
+
+
+def test_a_reply_after_a_cleanup_did_not_have_the_traced_turn_in_its_window(support, soulmate):
+    birthday = talk(soulmate, "My birthday is 14 March")
+    talk(soulmate, "before the cleanup")
+    forgetting.expire_idle(timezone.now())
+    talk(soulmate, "When is my birthday?")
+    support.open(soulmate)
+    response = support.get(address(soulmate), {"trace": birthday.pk})
+    assert [item.reach for item in response.context["turns"]] == [None, "window", "nothing"]
