@@ -39,15 +39,16 @@ def in_zone(wall_clock: datetime, zone: tzinfo) -> datetime:
 
 
 def _parse(text: str) -> datetime:
+    """Naive if the text names no offset."""
     if _NUMBER.fullmatch(text):
         number = float(text)
         return _EPOCH + timedelta(milliseconds=number if number >= _MIN_MILLISECONDS else number * 1000)
     if match := _STAMP.fullmatch(text):
         year, month, day, hour, minute, second, milliseconds = map(int, match.groups("0"))
-        return datetime(year, month, day, hour, minute, second, milliseconds * 1000)
+        return datetime(year, month, day, hour, minute, second, milliseconds * 1000)  # noqa: DTZ001
     if match := _SPELLED.fullmatch(text):
         day, year, hour, minute, second = map(int, match.groups("0")[1:6])
         if match[7] and hour <= 12:
             hour = hour % 12 + (12 if match[7].lower() == "pm" else 0)
-        return datetime(year, _MONTHS.index(match[1][:3].lower()) + 1, day, hour, minute, second)
+        return datetime(year, _MONTHS.index(match[1][:3].lower()) + 1, day, hour, minute, second)  # noqa: DTZ001
     return datetime.fromisoformat(text)
