@@ -1,3 +1,5 @@
+import uuid
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -17,6 +19,7 @@ class Soulmate(models.Model):
 
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="soulmates")
     conversation = models.OneToOneField(Conversation, models.CASCADE, related_name="soulmate")
+    salt = models.UUIDField(default=uuid.uuid4, editable=False)  # tells it from an erased one that had its id
     created_at = models.DateTimeField(default=timezone.now)
 
     name = models.CharField(max_length=MAX_NAME_CHARS, db_index=True)

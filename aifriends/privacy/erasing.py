@@ -11,10 +11,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from aifriends.players.models import Player
-from aifriends.privacy import batches, holdings, ledger, registry, sqlite
+from aifriends.privacy import batches, ledger, registry, sqlite
 from aifriends.privacy.erasure import close
 from aifriends.privacy.models import Erasure
 from chatlog.models import Conversation
+from chatmemory.providers import get_provider
 
 SLICE_SECONDS = 5  # then the next job has its turn, so that a huge one holds up no other
 RETRY_AFTER = timedelta(seconds=15)
@@ -60,7 +61,7 @@ def _steps(erasure: Erasure) -> Iterator[object]:
     else:
         while player := Player.objects.filter(pk=erasure.subject_id).first():
             yield from _player(player)
-    holdings.drop_cached_prompts()
+    get_provider().drop_cached_prompts()
     Erasure.objects.filter(pk=erasure.pk, stage=Stage.ROWS).update(stage=Stage.PAGES, subject_id=None)
 
 

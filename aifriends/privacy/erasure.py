@@ -9,10 +9,11 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework.exceptions import APIException
 
 from aifriends.players.models import Player, Session, Token
-from aifriends.privacy import batches, holdings, ledger, registry
+from aifriends.privacy import batches, ledger, registry
 from aifriends.privacy.models import Erasure
 from chatlog.models import Conversation
 from chatmemory import models as memory
+from chatmemory.providers import get_provider
 
 
 class StaffAccount(APIException):
@@ -65,7 +66,7 @@ def close(conversations: QuerySet[Conversation]) -> None:
 
 def _follow_up() -> None:
     # The job drops them again, but with Redis it runs in another process, with another model.
-    transaction.on_commit(holdings.drop_cached_prompts, robust=True)
+    transaction.on_commit(lambda: get_provider().drop_cached_prompts(), robust=True)
     transaction.on_commit(_wake_worker, robust=True)
 
 

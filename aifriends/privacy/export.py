@@ -26,6 +26,11 @@ def export_response(player: Player) -> StreamingHttpResponse:
 
 
 def document(player: Player) -> Iterator[bytes]:
+    """The cache is read at once, so that its failure is an error and not a download that breaks off."""
+    return _document(player, {holding.section: list(holding.export(player)) for holding in registry.IN_CACHE})
+
+
+def _document(player: Player, cached: dict[str, list[list[Row]]]) -> Iterator[bytes]:
     yield b'{"exportedAt":' + _json(timezone.now())
     for profile in chain.from_iterable(registry.PROFILE.export(player)):
         yield b',\n"player":' + _row(profile)
@@ -34,7 +39,7 @@ def document(player: Player) -> Iterator[bytes]:
     for table in reversed(registry.OF_CONVERSATIONS):
         yield from _section(table.section, chain.from_iterable(map(table.export, groups)))
     for holding in registry.OF_PLAYERS:
-        yield from _section(holding.section, holding.export(player))
+        yield from _section(holding.section, cached.get(holding.section, holding.export(player)))
     yield b"}\n"
 
 

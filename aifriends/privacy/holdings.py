@@ -4,7 +4,7 @@ import base64
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from django.core.cache import cache
@@ -15,14 +15,9 @@ from aifriends.players.models import Player
 from aifriends.privacy import batches
 from aifriends.privacy.batches import Row
 from chatmemory import forgetting
-from chatmemory.conf import options
 from chatmemory.memory import ephemeral_memory
-from chatmemory.providers import get_provider
 from soulmates import histories
 from soulmates.turns import offrecord
-
-if TYPE_CHECKING:
-    from chatmemory.providers.embedded import EmbeddedProvider
 
 Ids = Sequence[UUID]
 Owner = TypeVar("Owner", Player, Ids)
@@ -146,12 +141,6 @@ class RateLimits(Holding[Player]):
     def erase(self, owner: Player) -> Iterator[object]:
         rates.forget(owner)
         yield None
-
-
-def drop_cached_prompts() -> None:
-    """The embedded model can't tell whose they are, so everyone's go. It reaches this process's model only."""
-    if options().provider == "embedded":
-        cast("EmbeddedProvider", get_provider()).prompt_cache.drop()
 
 
 def _columns(model: type[Model], omit: tuple[str, ...]) -> list[str]:

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -34,9 +35,14 @@ def bury(kind: Kind, ids: Iterable[object]) -> None:
 
 def bury_conversations(conversations: QuerySet[Conversation]) -> None:
     """Soulmates get tombstones of their own, since one that starts over outlives its conversation."""
-    found = dict(conversations.values_list("pk", "soulmate"))
-    bury("conversation", found)
-    bury("soulmate", filter(None, found.values()))
+    found = list(conversations.values_list("pk", "soulmate", "soulmate__salt"))
+    bury("conversation", (pk for pk, _, _ in found))
+    bury("soulmate", (soulmate_key(id, salt) for _, id, salt in found if id))
+
+
+def soulmate_key(id: int, salt: UUID) -> str:
+    """Its id alone is not enough, since a database that was restored may hand out an erased one again."""
+    return f"{id}:{salt}"
 
 
 def record(digests: Iterable[str]) -> None:

@@ -50,5 +50,8 @@ class Provider(ABC):
     def stream(self, prompt: Prompt) -> AsyncGenerator[str | Completion]:
         """Yields pieces of the reply's raw text, then one Completion. Raises only ModelError, and never retries."""
 
+    def drop_cached_prompts(self) -> None:  # noqa: B027
+        """For an erasure: empties whatever this process's model has kept of anyone's prompts."""
+
     async def aclose(self) -> None:  # noqa: B027
         """Closes the connections that belong to the running event loop."""

@@ -47,6 +47,9 @@ class EmbeddedProvider(Provider):
                 async for item in items:
                     yield item
 
+    def drop_cached_prompts(self) -> None:
+        self.prompt_cache.drop()
+
     async def _collect(self, prompt: Prompt) -> list[str | Completion]:
         return [item async for item in self._stream(prompt)]
 

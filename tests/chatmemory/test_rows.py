@@ -1,6 +1,9 @@
 """The quick statements must give exactly what the ORM gives."""
 
+from contextlib import suppress
+
 import pytest
+from django.db import connection
 from django.forms.models import model_to_dict
 
 from chatmemory import rows
@@ -34,3 +37,17 @@ def test_conditions_order_and_counts(conversation):
     assert [fact.text for fact in found] == ["3", "2"]
     assert rows.update(Fact, {"pinned": True}, conversation_id=conversation.pk) == 4
     assert rows.first(Fact, pk=10**30) is None
+
+
+@pytest.mark.django_db(transaction=True)
+def test_commits_wait_for_the_disk_again_after_unflushed_ones_even_if_those_fail():
+    def setting():
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous" if connection.vendor == "sqlite" else "SELECT 1")
+            return cursor.fetchone()[0]
+
+    usual = setting()
+    with suppress(ZeroDivisionError), rows.unflushed():
+        assert setting() == 1
+        raise ZeroDivisionError
+    assert setting() == usual

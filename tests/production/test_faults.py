@@ -83,6 +83,7 @@ def test_without_redis_only_off_the_record_chat_and_background_work_wait(cluster
         assert [health(web) for web in cluster.webs] == [(200, "ok")] * 2
         assert error(witness.quick("more", conversationId=chat), 503)["code"] == "STORAGE_UNAVAILABLE"
         assert error(witness.quick("anew", offTheRecord=True), 503)["code"] == "STORAGE_UNAVAILABLE"
+        assert error(witness.http.get("/api/players/me/export"), 503)["code"] == "STORAGE_UNAVAILABLE"
         data(witness.tell("during"))
         data(witness.quick("on the record"))
         importer = Witness(cluster.url)

@@ -97,16 +97,17 @@ def _close_again(erased: set[str]) -> int:
     players = list(Player.objects.values_list("pk", flat=True))
     gone = {pk for pk in players if buried("player", pk)}
     still_open = Conversation.objects.filter(is_erased=False)
-    rows = list(still_open.values_list("pk", "player_id", "soulmate"))
+    rows = list(still_open.values_list("pk", "player_id"))
     # A guest who has since signed in comes back as a guest, unless all that they brought along was erased.
-    survivors = {owner for pk, owner, _ in rows if not buried("conversation", pk)}
+    survivors = {owner for pk, owner in rows if not buried("conversation", pk)}
     gone |= {pk for pk in players if pk not in survivors and buried("merged", pk)}
-    closing = [(pk, soulmate) for pk, owner, soulmate in rows if owner not in gone and buried("conversation", pk)]
+    closing = [pk for pk, owner in rows if owner not in gone and buried("conversation", pk)]
     for pk in gone:
         erasure.close_player(Player(pk=pk))  # whatever their status was when the backup was made
-    for pk, soulmate in closing:
-        if soulmate and not buried("soulmate", soulmate):
-            services.start_over(Soulmate.objects.get(pk=soulmate))
+    for pk in closing:
+        soulmate = Soulmate.objects.filter(conversation_id=pk).first()
+        if soulmate and not buried("soulmate", ledger.soulmate_key(soulmate.pk, soulmate.salt)):
+            services.start_over(soulmate)
         else:
             erasure.erase_conversation(Conversation(pk=pk))
     return len(gone) + len(closing)

@@ -112,6 +112,18 @@ def test_a_soulmate_that_started_over_comes_back_without_its_past(player, file, 
     assert [each.affection_score for each in Soulmate.objects.all()] == ([] if deleted_later else [0])
 
 
+def test_a_soulmate_is_not_taken_for_an_erased_one_that_had_its_id(player, file):
+    data(player.http.delete(player.path))
+    sweep()
+    newcomer = services.create(Player.objects.get(), name="Sora", gender="FEMALE")
+    Soulmate.objects.filter(pk=newcomer.pk).update(id=player.soulmate_id)  # as after a move to a new database
+    run("backup", file)
+    services.start_over(Soulmate.objects.get())
+    sweep()
+    run("restore", file, "--replace")
+    assert Soulmate.objects.get().name == "Sora"
+
+
 @pytest.mark.parametrize("erased_later", [False, True])
 def test_a_guest_who_has_since_signed_in_shares_the_accounts_fate(player, file, erased_later):
     run("backup", file)

@@ -5,9 +5,12 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from chatmemory import recall
+from chatmemory.embeddings import get_embedder
+from chatmemory.masking import mask
 from chatmemory.memory import lasting_memory
 from chatmemory.messages import Message, Role
-from tests.chatmemory.recall.talks import START, advise, chatter, index, recalled, request_for, say
+from tests.chatmemory.recall.talks import START, TOPICAL, advise, chatter, index, recalled, request_for, say
+from tests.players import until
 
 pytestmark = pytest.mark.usefixtures("memory")
 
@@ -187,3 +190,30 @@ def test_the_search_tool_quotes_what_it_finds_and_lists_it_once():
         assert asyncio.run(recall.search(request, "ferret")).startswith("2025-05-05\nUser: my ferret\n")
     assert [message.content for message in request.context.recalled].count("my ferret") == 1
     assert asyncio.run(recall.search(request, "zeppelin")) == "No older message matches."
+
+
+def test_an_anticipated_message_is_masked_and_embedded_once_for_recall_and_index(embedder):
+    chatter()
+    recall.anticipate("shrimp dinner tonight, call 010-1234-5678")
+    until(lambda: embedder.texts)
+    (masked,) = embedder.texts
+    assert masked == mask("shrimp dinner tonight, call 010-1234-5678") != "shrimp dinner tonight, call 010-1234-5678"
+    recalled(masked)
+    say(masked, "noted")
+    index()
+    assert embedder.texts.count(masked) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("ok thanks", {}),
+        ("red shrimp pie", {"long_term": False}),
+        ("red shrimp pie", {"blocked_words": ["pie"]}),
+    ],
+)
+def test_what_recall_would_not_embed_is_not_anticipated(configure, text, options):
+    configure(embedding_provider=TOPICAL, **options)
+    recall.anticipate(text)
+    asyncio.run(get_embedder().embed_live("next in line"))
+    assert get_embedder().texts == ["next in line"]
