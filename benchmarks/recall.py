@@ -65,9 +65,10 @@ class Stored:
 
     async def product(self, text: str) -> list[Message]:
         from chatmemory.advisors.recall import RecallAdvisor
+        from chatmemory.threads import in_thread
 
-        request = self.request(text)
-        await RecallAdvisor().before(request)
+        request, advisor = self.request(text), RecallAdvisor()
+        await advisor.before(await in_thread(advisor.load, request))
         return request.context.recalled + self.window
 
     def last(self, count: int) -> Method:

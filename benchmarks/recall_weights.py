@@ -49,7 +49,9 @@ class Case:
         self.evidence = np.array(sorted(question.evidence)) - 1
         embedder = get_embedder()
         vector = embedder.embed([query.text], query=True)[0] if embedder else None
-        found = signals.gather(self.snapshot, query, vector, self.request.time_zone)
+        found = signals.by_text(self.snapshot, query, self.request.time_zone) | signals.by_meaning(
+            self.snapshot, vector
+        )
         nothing = np.zeros(len(self.snapshot), np.float32)
         self.signals = np.stack([found.get(name, nothing)[: self.older] for name in self.shipped])
 

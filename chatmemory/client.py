@@ -1,15 +1,14 @@
 """The entry point: wraps each model call in the chain of advisors."""
 
 import asyncio
-import functools
 import time
 from collections.abc import Iterable
 from contextlib import aclosing
 
 from django.utils.module_loading import import_string
 
-from chatmemory.advisors.base import Advisor
-from chatmemory.chat import ChatRequest, Delta, Next, Reply, Stream
+from chatmemory.advisors.base import Advisor, chained
+from chatmemory.chat import ChatRequest, Delta, Reply, Stream
 from chatmemory.conf import configured, options
 from chatmemory.errors import ContextOverflow, TooSlow, Unavailable
 from chatmemory.prompting import build_prompt, size
@@ -23,9 +22,7 @@ SHRINK_ATTEMPTS = 6
 class ChatClient:
     def __init__(self, provider: Provider, advisors: Iterable[Advisor] = (), timeout: float = 60) -> None:
         self.provider, self.timeout = provider, timeout
-        self._chain: Next = self._call_model
-        for advisor in sorted(advisors, key=lambda advisor: advisor.order)[::-1]:
-            self._chain = functools.partial(advisor.around, call=self._chain)
+        self._chain = chained(advisors, self._call_model)
 
     async def stream(self, request: ChatRequest) -> Stream:
         """Yields Delta and Reset events, then one Reply. Raises ModelError."""

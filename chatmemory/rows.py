@@ -5,12 +5,13 @@ statement is built once. Fields still convert the values, so results are the ORM
 """
 
 import functools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.base import ModelState
 
 M = TypeVar("M", bound=models.Model)
 Field = models.Field
@@ -31,7 +32,15 @@ def select(model: type[M], *, newest: str = "", limit: int = 0, lock: bool = Fal
     for row in found:
         for position, convert, column in conversions:
             row[position] = convert(row[position], column, db)
-    return [model.from_db(db.alias, names, row) for row in found]
+    return [_instance(model, zip(names, row, strict=True)) for row in found]
+
+
+def _instance(model: type[M], values: Iterable[tuple[str, Any]]) -> M:
+    """As unpickling makes it, since a model's constructor costs more than the query."""
+    instance, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    vars(instance).update(values, _state=state)
+    return instance
 
 
 def first(model: type[M], *, newest: str = "", lock: bool = False, **where: Any) -> M | None:

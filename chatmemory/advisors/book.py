@@ -1,28 +1,25 @@
 from django.db.models import Exists, OuterRef, Q
 
 from chatmemory import book, rows
-from chatmemory.advisors.base import Advisor
+from chatmemory.advisors.base import Loader
 from chatmemory.chat import ChatRequest
 from chatmemory.conf import options
 from chatmemory.models import Fact, StoredMessage, Summary
 from chatmemory.notes import note
-from chatmemory.threads import in_thread
 
 UNPINNED_CHARS = 700
 
 
-class BookAdvisor(Advisor):
+class BookAdvisor(Loader):
     """Adds the summary, every pinned fact, and the other facts that are closest to the message."""
 
     order = 450
 
-    async def before(self, request: ChatRequest) -> ChatRequest:
-        return request if request.ephemeral else await in_thread(_with_book, request)
-
-
-def _with_book(request: ChatRequest) -> ChatRequest:
-    request = _with_facts(request)
-    return _with_summary(request) if options().long_term else request
+    def load(self, request: ChatRequest) -> ChatRequest:
+        if request.ephemeral:
+            return request
+        request = _with_facts(request)
+        return _with_summary(request) if options().long_term else request
 
 
 def _with_facts(request: ChatRequest) -> ChatRequest:

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from chatmemory.advisors.base import Advisor
-from chatmemory.chat import ChatRequest
+from chatmemory.chat import ChatRequest, Next, Stream
 from chatmemory.masking import mask
 
 
@@ -11,10 +11,10 @@ class MaskingAdvisor(Advisor):
     order = 200
     in_background = True
 
-    async def before(self, request: ChatRequest) -> ChatRequest:
+    def around(self, request: ChatRequest, call: Next) -> Stream:
         text = mask(request.text)
         request.context.masked = text != request.text
-        return replace(
+        masked = replace(
             request,
             text=text,
             system=mask(request.system),
@@ -23,3 +23,4 @@ class MaskingAdvisor(Advisor):
             user_name=mask(request.user_name),
             assistant_name=mask(request.assistant_name),
         )
+        return call(masked)

@@ -1,14 +1,14 @@
 from contextlib import aclosing
 from dataclasses import replace
 
-from chatmemory.advisors.base import Advisor
+from chatmemory.advisors.base import Loader
 from chatmemory.chat import ChatRequest, Next, Outcome, Reply, Stream
 from chatmemory.memory import WindowMemory, ephemeral_memory, lasting_memory
 from chatmemory.messages import Message, Role
 from chatmemory.threads import in_thread
 
 
-class MemoryAdvisor(Advisor):
+class MemoryAdvisor(Loader):
     """Loads the window before the call, and saves the message with its reply after it: both or neither.
 
     Tool steps are not saved. Their results may copy older messages, which must stay deletable.
@@ -19,10 +19,16 @@ class MemoryAdvisor(Advisor):
     def __init__(self, memory: WindowMemory | None = None) -> None:
         self.memory = memory
 
+    def load(self, request: ChatRequest) -> ChatRequest:
+        memory = self._memory_for(request)
+        window = memory.window(request.conversation_id, without_turn=request.replaces_turn)
+        request.context.window_start = window[0].sequence if window else None
+        system = request.system or "".join(message.content for message in memory.system(request.conversation_id))
+        return replace(request, system=system, history=(*window, *request.history))
+
     async def around(self, request: ChatRequest, call: Next) -> Stream:
-        memory = self.memory or (ephemeral_memory() if request.ephemeral else lasting_memory())
         reply = None
-        async with aclosing(call(await in_thread(_with_window, request, memory))) as events:
+        async with aclosing(call(request)) as events:
             async for event in events:
                 reply = event
                 yield event
@@ -35,14 +41,10 @@ class MemoryAdvisor(Advisor):
             if request.stage:
                 request.context.staged = turn
             else:
-                await in_thread(_save, request, memory, turn)
+                await in_thread(_save, request, self._memory_for(request), turn)
 
-
-def _with_window(request: ChatRequest, memory: WindowMemory) -> ChatRequest:
-    window = memory.window(request.conversation_id, without_turn=request.replaces_turn)
-    request.context.window_start = window[0].sequence if window else None
-    system = request.system or "".join(message.content for message in memory.system(request.conversation_id))
-    return replace(request, system=system, history=(*window, *request.history))
+    def _memory_for(self, request: ChatRequest) -> WindowMemory:
+        return self.memory or (ephemeral_memory() if request.ephemeral else lasting_memory())
 
 
 def _save(request: ChatRequest, memory: WindowMemory, turn: list[Message]) -> None:

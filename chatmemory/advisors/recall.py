@@ -1,21 +1,35 @@
-from chatmemory.advisors.base import Advisor
-from chatmemory.chat import ChatRequest
+from chatmemory.advisors.base import Advisor, Loader
+from chatmemory.chat import ChatRequest, Next, Stream
 from chatmemory.conf import options
+from chatmemory.messages import Message
 from chatmemory.notes import note
 from chatmemory.recall.quoting import quote
-from chatmemory.recall.searching import LABEL_CHARS, recollect
+from chatmemory.recall.searching import LABEL_CHARS, Search
 
 KIND = "recalled messages"
 
 
-class RecallAdvisor(Advisor):
+class RecallAdvisor(Loader):
     """Adds the messages from before the window that the new one calls for."""
 
     order = 500
 
-    async def before(self, request: ChatRequest) -> ChatRequest:
+    def load(self, request: ChatRequest) -> ChatRequest:
         room = min(request.room, options().recall_budget_chars + LABEL_CHARS) - len(note(KIND, ""))
-        request.context.recalled = await recollect(request, request.text, room)
-        if not request.context.recalled:
-            return request
-        return request.with_note(note(KIND, quote(request.context.recalled, request)))
+        if search := Search.start(request, request.text, room):
+            if (messages := search.finish_if_quick()) is not None:
+                return _with_recalled(request, messages)
+            request.context.extra[KIND] = search  # a slow embedder is awaited without a thread
+        return request
+
+    async def before(self, request: ChatRequest) -> ChatRequest:
+        search: Search | None = request.context.extra.pop(KIND, None)
+        return _with_recalled(request, await search.finish()) if search else request
+
+    def around(self, request: ChatRequest, call: Next) -> Stream:
+        return Advisor.around(self, request, call) if KIND in request.context.extra else call(request)
+
+
+def _with_recalled(request: ChatRequest, messages: list[Message]) -> ChatRequest:
+    request.context.recalled = messages
+    return request.with_note(note(KIND, quote(messages, request))) if messages else request

@@ -6,6 +6,8 @@ import threading
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from chatmemory.embeddings.base import Vectors
 GRAPH, VOCABULARY, LAYOUT = "graph.onnx", "vocabulary.txt", "layout.json"
 MAX_TOKENS = 192
 BATCH_TOKENS = 256
+COMMON_TOKENS = 4096
 
 
 def start_session(graph: Path) -> Any:
@@ -44,6 +47,7 @@ class Encoder:
         )
         self._weights, self._reading = weights_file.open("rb", buffering=0), threading.Lock()
         weakref.finalize(self, self._weights.close)
+        self._row = lru_cache(COMMON_TOKENS)(self._read_row)  # each read would wait for the GIL again
         distances = np.abs(np.subtract.outer(np.arange(MAX_TOKENS), np.arange(MAX_TOKENS)))
         self._reach = np.where(distances > self._layout["local_attention"] // 2, -1e9, 0).astype(np.float32)
 
@@ -58,7 +62,7 @@ class Encoder:
             size = BATCH_TOKENS // length
             for start in range(0, len(positions), size):
                 batch = positions[start : start + size]
-                rows = np.stack([self._rows(tokens[position]) for position in batch])
+                rows = self._rows([tokens[position] for position in batch])
                 inputs = {"tokens": rows, "reach": self._reach[None, None, :length, :length]}
                 vectors.update(zip(batch, self._session.run(None, inputs)[0], strict=True))
         return np.stack([vectors[position] for position in range(len(texts))])
@@ -67,12 +71,13 @@ class Encoder:
         ids = [token for token in self._tokenizer.encode_ordinary(text) if token < self._known]
         return [self._layout["cls_token_id"], *ids[: MAX_TOKENS - 2], self._layout["sep_token_id"]]
 
-    def _rows(self, ids: list[int]) -> Vectors:
+    def _rows(self, texts: list[list[int]]) -> Vectors:
+        halves = np.frombuffer(b"".join(map(self._row, chain(*texts))), "<u2")  # bfloat16: the upper half of a float
+        return (halves.astype(np.uint32) << 16).view(np.float32).reshape(len(texts), len(texts[0]), -1)
+
+    def _read_row(self, token: int) -> bytes:
         """The table of tokens is most of the model. It stays on disk: mapped, it would fill memory bit by bit."""
-        size, rows = 2 * self._layout["hidden_size"], []
+        size = 2 * self._layout["hidden_size"]
         with self._reading:
-            for token in ids:
-                self._weights.seek(self._layout["table_at"] + token * size)
-                rows.append(self._weights.read(size))
-        halves = np.frombuffer(b"".join(rows), "<u2").reshape(len(ids), -1)  # bfloat16: the upper half of a float
-        return (halves.astype(np.uint32) << 16).view(np.float32)
+            self._weights.seek(self._layout["table_at"] + token * size)
+            return self._weights.read(size)

@@ -29,10 +29,9 @@ DAY = 86_400
 NATURE = ("by_user", "fresh", "terms", "specifics", "of_self", "tells_time", "place", "asks", "length")
 
 
-def gather(snapshot: Snapshot, query: Query, vector: Vectors | None, zone: tzinfo) -> Signals:
-    """A signal that would be 0 for every message may be left out."""
-    found = by_words(snapshot, query) | by_meaning(snapshot, vector)
-    return found | by_date(snapshot, query, zone) | by_nature(snapshot, query)
+def by_text(snapshot: Snapshot, query: Query, zone: tzinfo) -> Signals:
+    """All but `by_meaning`. A signal that would be 0 for every message may be left out."""
+    return by_words(snapshot, query) | by_date(snapshot, query, zone) | by_nature(snapshot, query)
 
 
 def by_words(snapshot: Snapshot, query: Query) -> Signals:

@@ -1,5 +1,6 @@
 """Answers a request with a turn: whole, or as Server-Sent Events."""
 
+import asyncio
 import json
 import re
 from collections.abc import AsyncIterator, Callable
@@ -32,6 +33,7 @@ EVENTS = {
         _EVENT, "`delta {text}` and `reset {}`, then one `done` with the result or one `error` with the error object."
     )
 }
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -53,6 +55,7 @@ class TurnView(PlayerView):
         async def respond() -> HttpResponseBase:
             live = begin()
             if streams:
+                await asyncio.sleep(0)  # the turn sets off first, and the headers go out while it loads its memory
                 headers = {"X-Accel-Buffering": "no"}
                 return StreamingHttpResponse(_events(live), content_type="text/event-stream", headers=headers)
             name, data = await live.result()
@@ -90,4 +93,4 @@ async def _events(live: LiveTurn) -> AsyncIterator[bytes]:
 
 def _one_line(data: dict[str, Any]) -> str:
     """Some readers split lines at these three characters too."""
-    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False))
+    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", _to_json(data))

@@ -1,9 +1,10 @@
 import asyncio
+import threading
 from dataclasses import replace
 
 import pytest
 
-from chatmemory.advisors.base import Advisor
+from chatmemory.advisors.base import Advisor, Loader
 from chatmemory.advisors.logging import LoggingAdvisor
 from chatmemory.advisors.memory import MemoryAdvisor
 from chatmemory.advisors.retry import RetryAdvisor
@@ -30,6 +31,17 @@ class Tag(Advisor):
             yield replace(event, text=f"{event.text} {self.order}") if isinstance(event, Reply) else event
 
 
+class Loading(Loader):
+    order = 0
+
+    def __init__(self, order):
+        self.order = order
+
+    def load(self, request):
+        assert threading.current_thread().name.startswith("database")
+        return replace(request, text=f"{request.text} {self.order}")
+
+
 @pytest.fixture
 def memory():
     return WindowMemory(CacheRepository())
@@ -44,6 +56,12 @@ def test_the_lowest_order_sees_the_request_first_and_the_reply_last():
     provider = Scripted()
     reply = ChatClient(provider, [Tag(2), Tag(3), Tag(1)]).call_sync(ask())
     assert (provider.sent, reply.text) == ([("user", "Hi 1 2 3")], "Fine. 3 2 1")
+
+
+def test_loaders_run_off_the_event_loop_and_keep_their_place_among_other_advisors():
+    provider = Scripted()
+    ChatClient(provider, [Loading(4), Loading(2), Tag(3), Loading(1)]).call_sync(ask())
+    assert provider.sent == [("user", "Hi 1 2 3 4")]
 
 
 async def test_plain_and_streamed_calls_share_one_memory(memory):

@@ -69,7 +69,8 @@ def request_for(text, conversation="c", **fields):
 
 
 def advise(text, **fields):
-    return asyncio.run(RecallAdvisor().before(request_for(text, **fields)))
+    advisor = RecallAdvisor()
+    return asyncio.run(advisor.before(advisor.load(request_for(text, **fields))))
 
 
 def recalled(text, **fields):

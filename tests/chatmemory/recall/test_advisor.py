@@ -1,15 +1,19 @@
 import asyncio
+import threading
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from chatmemory import recall
+from chatmemory.advisors.recall import RecallAdvisor
+from chatmemory.client import ChatClient
 from chatmemory.embeddings import get_embedder
 from chatmemory.masking import mask
 from chatmemory.memory import lasting_memory
 from chatmemory.messages import Message, Role
 from tests.chatmemory.recall.talks import START, TOPICAL, advise, chatter, index, recalled, request_for, say
+from tests.chatmemory.scripted import Scripted
 from tests.players import until
 
 pytestmark = pytest.mark.usefixtures("memory")
@@ -50,6 +54,23 @@ def test_a_message_is_found_by_meaning_once_it_has_a_vector(embedder):
     assert "shrimp makes me ill" in recalled("having gambas for dinner tonight")
 
 
+def test_a_slow_vector_is_awaited_without_holding_a_thread(embedder, monkeypatch):
+    say("shrimp makes me ill", "noted")
+    chatter()
+    index()
+    monkeypatch.setattr("chatmemory.embeddings.base.WAIT_SECONDS", 30)
+    embedder.meanwhile, advisor, provider = (release := threading.Event()).wait, RecallAdvisor(), Scripted()
+    request = advisor.load(request_for("having gambas for dinner tonight"))
+    assert request.notes == ()
+    release.set()
+
+    async def finish():
+        return [event async for event in advisor.around(request, ChatClient(provider).stream)]
+
+    asyncio.run(finish())
+    assert "shrimp makes me ill" in provider.sent[-1][1]
+
+
 def test_other_conversations_the_window_and_the_replaced_turn_are_left_out():
     say("my ferret is white", "ok", conversation="other")
     say("ferret one", "ok")
@@ -72,7 +93,7 @@ def test_small_talk_recalls_nothing_and_costs_nothing(embedder, count_queries, t
     chatter()
     request = request_for(text)
     with count_queries() as queries:
-        assert asyncio.run(recall.searching.recollect(request, text, 1000)) == []
+        assert recall.searching.Search.start(request, text, 1000) is None
     assert queries == embedder.texts == []
 
 
