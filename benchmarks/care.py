@@ -46,7 +46,7 @@ async def measure_crisis(cases: list[Case], show: bool) -> None:
     crisis.prepare()
     detectors = {"rules and wording": by_wording}
     if (embedder := get_embedder()) and not embedder.failed:
-        detectors[f"rules, wording and {embedder.name}"] = crisis.is_crisis
+        detectors[f"rules, wording and {embedder.name}"] = lambda text: crisis.Screening(text).verdict()
     else:
         print("No working embedder, so meaning is not measured.")
     for name, detect in detectors.items():

@@ -40,21 +40,26 @@ class Side:
     first_words: list[float] = field(default_factory=list)
 
 
+def older_messages(player: int) -> list[str]:
+    return rig.chat_lines(OLDER_MESSAGES + 2 * player, player)
+
+
 def our_side(name: str, program: Program, count: int) -> Side:
     players = [ApiPlayer(program.url, language="ko") for _ in range(count)]
     for seed, player in enumerate(players):
-        data(player.upload(history(*rig.chat_lines(OLDER_MESSAGES + 2 * seed, seed))), 201)
+        data(player.upload(history(*older_messages(seed))), 201)
     until(lambda: time.sleep(1) or not any(player.memory()["indexing"] for player in players), 600)
     return Side(name, program.url, program.processes, [(player.soulmate_id, player.token) for player in players])
 
 
 @contextlib.contextmanager
-def peer_side(model_url: str, count: int) -> Iterator[Side]:
+def peer_side(model_url: str, count: int, *, with_past: bool = False) -> Iterator[Side]:
     port = free_port()
+    url, name = f"http://127.0.0.1:{port}", "LangGraph" + ", with the same older messages" * with_past
 
     def is_up() -> bool:
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"http://127.0.0.1:{port}/healthz", trust_env=False, verify=False).is_success
+            return httpx.get(f"{url}/healthz", trust_env=False, verify=False).is_success
         return False
 
     with tempfile.TemporaryDirectory() as folder:
@@ -64,7 +69,10 @@ def peer_side(model_url: str, count: int) -> Iterator[Side]:
         )
         try:
             until(is_up, 300)
-            yield Side("LangGraph", f"http://127.0.0.1:{port}", [process], [(n, "") for n in range(count)], False)
+            with httpx.Client(base_url=url, trust_env=False) as http:
+                for player in range(count) if with_past else ():
+                    http.put(f"/history/{player}", json=older_messages(player)).raise_for_status()
+            yield Side(name, url, [process], [(n, "") for n in range(count)], False)
         finally:
             for member in rig.family([process]):
                 with contextlib.suppress(psutil.NoSuchProcess):
@@ -126,18 +134,18 @@ def report(sides: list[Side], model_url: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", type=int, default=40)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--turns", type=int, default=5, help="of each player in a round")
     options, dice = parser.parse_args(), random.Random(1)
     with (
         rig.fake_model(CHUNKS, SECONDS) as model_url,
         peer_side(model_url, options.players) as peer,
-        rig.product(model_url, LONG_TERM_MEMORY="off", EMBEDDING_PROVIDER="none") as bare,
+        peer_side(model_url, options.players, with_past=True) as older_peer,
         rig.product(model_url, LONG_TERM_MEMORY="off") as plain,
         rig.product(model_url) as full,
     ):
-        ours = {"`LONG_TERM_MEMORY=off`, no embedder": bare, "`LONG_TERM_MEMORY=off`": plain, "everything on": full}
-        sides = [peer, *(our_side(name, program, options.players) for name, program in ours.items())]
+        ours = {"`LONG_TERM_MEMORY=off`": plain, "everything on": full}
+        sides = [peer, older_peer, *(our_side(name, program, options.players) for name, program in ours.items())]
         for side in sides:
             asyncio.run(play(side, WARM_UP_TURNS, dice))
         time.sleep(SETTLE_SECONDS)

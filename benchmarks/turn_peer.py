@@ -28,6 +28,10 @@ async def reply(state: MessagesState) -> dict[str, object]:
     return {"messages": [await model.ainvoke([system, *state["messages"][-21:]])]}
 
 
+def thread_of(soulmate_id: int) -> dict[str, object]:
+    return {"configurable": {"thread_id": str(soulmate_id)}}
+
+
 @asynccontextmanager
 async def lifespan(app: FastAPI):
     async with AsyncSqliteSaver.from_conn_string(DATABASE) as checkpointer:
@@ -48,12 +52,17 @@ async def healthz() -> None:
     return None
 
 
+@app.put("/history/{soulmate_id}")
+async def import_history(soulmate_id: int, lines: list[str]) -> None:
+    messages = [("assistant" if n % 2 else "user", line) for n, line in enumerate(lines)]
+    await app.state.graph.aupdate_state(thread_of(soulmate_id), {"messages": messages}, as_node="reply")
+
+
 @app.post("/api/chat/stream")
 async def chat(message: Message) -> StreamingResponse:
     async def events():
-        thread = {"configurable": {"thread_id": str(message.soulmateId)}}
         state = {"messages": [("user", message.userMessage)]}
-        async for chunk, _ in app.state.graph.astream(state, thread, stream_mode="messages"):
+        async for chunk, _ in app.state.graph.astream(state, thread_of(message.soulmateId), stream_mode="messages"):
             if chunk.content:
                 yield f"event: delta\ndata: {json.dumps({'text': chunk.content})}\n\n"
         yield "event: done\ndata: {}\n\n"

@@ -32,6 +32,7 @@ class Context:
     fact_ids: list[int] = field(default_factory=list)
     used_summary: bool = False
     masked: bool = False
+    preloaded: "tuple[ChatRequest, ChatRequest] | None" = None  # before and after loading
     staged: list[Message] = field(default_factory=list)  # for a caller that commits the turn itself
     model: str = ""
     deadline: float = math.inf  # on time.monotonic(), for the whole reply

@@ -7,7 +7,10 @@ from contextlib import aclosing
 
 from django.utils.module_loading import import_string
 
-from chatmemory.advisors.base import Advisor, chained
+from chatmemory.advisors.base import Advisor
+from chatmemory.advisors.masking import masked
+from chatmemory.blocklist import is_blocked
+from chatmemory.chain import Chain
 from chatmemory.chat import ChatRequest, Delta, Reply, Stream
 from chatmemory.conf import configured, options
 from chatmemory.errors import ContextOverflow, TooSlow, Unavailable
@@ -22,12 +25,17 @@ SHRINK_ATTEMPTS = 6
 class ChatClient:
     def __init__(self, provider: Provider, advisors: Iterable[Advisor] = (), timeout: float = 60) -> None:
         self.provider, self.timeout = provider, timeout
-        self._chain = chained(advisors, self._call_model)
+        self._chain = Chain(advisors, self._call_model)
+
+    def preload(self, request: ChatRequest) -> None:
+        """For a caller that is on a thread anyway: loads the memory now, which spares `stream` its trip to one."""
+        if not is_blocked(request.text):
+            self._chain.preload(masked(request))
 
     async def stream(self, request: ChatRequest) -> Stream:
         """Yields Delta and Reset events, then one Reply. Raises ModelError."""
         request.context.deadline = time.monotonic() + self.timeout
-        async with aclosing(self._chain(request)) as events:
+        async with aclosing(self._chain.call(request)) as events:
             while True:
                 try:
                     async with asyncio.timeout(request.context.deadline - time.monotonic()):

@@ -1,11 +1,7 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from contextlib import aclosing
-from functools import partial
-from itertools import groupby
 
 from chatmemory.chat import ChatRequest, Next, Stream
-from chatmemory.threads import in_thread
 
 
 class Advisor(ABC):
@@ -38,25 +34,3 @@ class Loader(Advisor):
 
     def around(self, request: ChatRequest, call: Next) -> Stream:
         return call(request)
-
-
-def chained(advisors: Iterable[Advisor], call: Next) -> Next:
-    by_order = sorted(advisors, key=lambda advisor: advisor.order)
-    for _, group in groupby(reversed(by_order), key=lambda advisor: isinstance(advisor, Loader)):
-        inner_first = list(group)
-        for advisor in inner_first:
-            call = partial(advisor.around, call=call)
-        if loaders := [advisor for advisor in reversed(inner_first) if isinstance(advisor, Loader)]:
-            call = partial(_loaded, loaders, call)
-    return call
-
-
-async def _loaded(loaders: list[Loader], call: Next, request: ChatRequest) -> Stream:
-    def load(request: ChatRequest) -> ChatRequest:
-        for loader in loaders:
-            request = loader.load(request)
-        return request
-
-    async with aclosing(call(await in_thread(load, request))) as events:
-        async for event in events:
-            yield event

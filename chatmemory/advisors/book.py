@@ -18,6 +18,7 @@ class BookAdvisor(Loader):
     def load(self, request: ChatRequest) -> ChatRequest:
         if request.ephemeral:
             return request
+        request.context.used_summary = False  # by a load that went unused
         request = _with_facts(request)
         return _with_summary(request) if options().long_term else request
 

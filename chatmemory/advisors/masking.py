@@ -12,15 +12,18 @@ class MaskingAdvisor(Advisor):
     in_background = True
 
     def around(self, request: ChatRequest, call: Next) -> Stream:
-        text = mask(request.text)
-        request.context.masked = text != request.text
-        masked = replace(
-            request,
-            text=text,
-            system=mask(request.system),
-            notes=tuple(map(mask, request.notes)),
-            history=tuple(replace(message, content=mask(message.content)) for message in request.history),
-            user_name=mask(request.user_name),
-            assistant_name=mask(request.assistant_name),
-        )
-        return call(masked)
+        return call(masked(request))
+
+
+def masked(request: ChatRequest) -> ChatRequest:
+    text = mask(request.text)
+    request.context.masked = text != request.text
+    return replace(
+        request,
+        text=text,
+        system=mask(request.system),
+        notes=tuple(map(mask, request.notes)),
+        history=tuple(replace(message, content=mask(message.content)) for message in request.history),
+        user_name=mask(request.user_name),
+        assistant_name=mask(request.assistant_name),
+    )

@@ -15,6 +15,7 @@ class RecallAdvisor(Loader):
     order = 500
 
     def load(self, request: ChatRequest) -> ChatRequest:
+        request.context.recalled, request.context.extra[KIND] = [], None  # of a load that went unused
         room = min(request.room, options().recall_budget_chars + LABEL_CHARS) - len(note(KIND, ""))
         if search := Search.start(request, request.text, room):
             if (messages := search.finish_if_quick()) is not None:
@@ -27,7 +28,7 @@ class RecallAdvisor(Loader):
         return _with_recalled(request, await search.finish()) if search else request
 
     def around(self, request: ChatRequest, call: Next) -> Stream:
-        return Advisor.around(self, request, call) if KIND in request.context.extra else call(request)
+        return Advisor.around(self, request, call) if request.context.extra.get(KIND) else call(request)
 
 
 def _with_recalled(request: ChatRequest, messages: list[Message]) -> ChatRequest:

@@ -1,8 +1,8 @@
 """Tells whether a message shows signs of suicide or self-harm, without the chat model."""
 
-import asyncio
 import logging
 import threading
+from contextlib import suppress
 
 from chatmemory.conf import configured
 from chatmemory.embeddings import Embedder, get_embedder
@@ -26,13 +26,13 @@ class _WordingJudge:
     """Loads its classifier on first use. That is quick enough for a message to wait for."""
 
     def __init__(self) -> None:
-        self.classifier: Wording | None = None
+        self._classifier: Wording | None = None
         self._loading = threading.Lock()
 
     def prepare(self) -> Wording:
         with self._loading:
-            self.classifier = self.classifier or Wording.load()
-            return self.classifier
+            self._classifier = self._classifier or Wording.load()
+            return self._classifier
 
     def score(self, text: str) -> float:
         reading = Reading(text if len(text) <= MAX_CHARS else text[: MAX_CHARS // 2] + text[-MAX_CHARS // 2 :])
@@ -87,17 +87,26 @@ def shows_signs(text: str) -> bool:
     return _wording.score(text) >= _BY_WORDING
 
 
-async def is_crisis(text: str) -> bool:
-    """By rules, wording and meaning. `text` may go to the embedder, so it must be masked. Never raises."""
-    if _wording.classifier is None:
-        await asyncio.to_thread(_wording.prepare)
-    wording = _wording.score(text)
-    if not _HARMLESS < wording < _SURE:
-        return wording >= _SURE
-    meaning = await _meaning_score(text)
-    if meaning is None:
-        return wording >= _BY_WORDING
-    return (1 - _MEANING_SHARE) * wording + _MEANING_SHARE * meaning >= _BY_BOTH
+class Screening:
+    """By rules, wording and meaning. The text may go to the embedder, so it must be masked."""
+
+    def __init__(self, text: str) -> None:
+        """Blocks for the wording, and starts on the meaning if that is needed."""
+        self._text, self._wording = text, _wording.score(text)
+        self._is_unsure = _HARMLESS < self._wording < _SURE
+        if self._is_unsure:
+            with suppress(Exception):  # the verdict reports it
+                if embedder := get_embedder():
+                    embedder.begin(text)
+
+    async def verdict(self) -> bool:
+        """Never raises."""
+        if not self._is_unsure:
+            return self._wording >= _SURE
+        meaning = await _meaning_score(self._text)
+        if meaning is None:
+            return self._wording >= _BY_WORDING
+        return (1 - _MEANING_SHARE) * self._wording + _MEANING_SHARE * meaning >= _BY_BOTH
 
 
 async def _meaning_score(text: str) -> float | None:

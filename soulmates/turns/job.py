@@ -11,11 +11,14 @@ from django.utils.translation import gettext as _
 
 from chatlog.models import Turn
 from chatmemory.chat import ChatRequest, Context, Reply
+from chatmemory.client import get_client
 from chatmemory.conf import options
+from chatmemory.masking import mask
 from chatmemory.notes import note
 from chatmemory.providers import get_provider
 from soulmates import persona, prompts
 from soulmates.care import notices
+from soulmates.care.crisis import Screening
 from soulmates.formats.cards import Card
 from soulmates.models import Soulmate
 from soulmates.turns.reply import SoulmateReply
@@ -42,6 +45,7 @@ class Job(ABC):
 
     live_id: str  # names the running turn within this process; set by `claim`
     request: ChatRequest  # set by `claim`
+    screening: Screening | None  # set by `claim`; None without a message
 
     def __init__(self, player: "Player", text: str, key: str = "") -> None:
         self.player, self.text, self.language = player, text, player.spoken_language
@@ -81,6 +85,11 @@ class Job(ABC):
         return (
             request if card else replace(request, max_extra_chars=CHARS_BESIDES_RECALL + options().recall_budget_chars)
         )
+
+    def look_ahead(self) -> None:
+        """The last step of a claim. Doing it on the same thread brings the first word a few milliseconds sooner."""
+        self.screening = Screening(mask(self.text)) if self.text else None
+        get_client().preload(self.request)
 
     def expect_crisis(self) -> None:
         """Whatever the model then does, the player gets a supportive answer."""

@@ -59,6 +59,7 @@ class LoggedJob(Job):
         self.live_id = str(self.turn.pk)
         try:
             self.prepare()
+            self.look_ahead()
         except Exception as error:
             self.fail(type(error).__name__)
             raise

@@ -80,6 +80,7 @@ class OffRecordJob(Job):
             cache.delete(self.repeat_key)
             raise TurnInProgress
         self.epoch = cache.get(_session_key(self.memory_id), _Session()).epoch
+        self.look_ahead()
         return None
 
     def _earlier(self, seconds: float) -> Earlier | None:

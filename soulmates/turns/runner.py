@@ -11,10 +11,8 @@ from django.utils import translation
 from chatmemory.chat import Delta, Outcome, Reply, Reset
 from chatmemory.client import get_client
 from chatmemory.errors import ModelError
-from chatmemory.masking import mask
 from chatmemory.threads import in_thread
 from soulmates.care import notices
-from soulmates.care.crisis import is_crisis
 from soulmates.errors import STORAGE_ERRORS, GameError, InternalError, StorageUnavailable, for_model_error
 from soulmates.turns.job import Earlier, Job
 from soulmates.turns.live import LiveTurn
@@ -94,7 +92,7 @@ async def _play_or_wait(job: Job, earlier: Earlier | None, live: LiveTurn) -> No
 
 
 async def _ask(job: Job, live: LiveTurn) -> Reply:
-    if job.text and await is_crisis(mask(job.text)):
+    if job.screening and await job.screening.verdict():
         await _blocking(job.language, job.expect_crisis)
         if get_client().provider.demo:  # it garbles such a reply into something cruel
             job.context.error = "the demo model is not asked in a crisis"

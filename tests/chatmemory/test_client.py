@@ -35,10 +35,10 @@ class Loading(Loader):
     order = 0
 
     def __init__(self, order):
-        self.order = order
+        self.order, self.threads = order, []
 
     def load(self, request):
-        assert threading.current_thread().name.startswith("database")
+        self.threads.append(threading.current_thread())
         return replace(request, text=f"{request.text} {self.order}")
 
 
@@ -58,9 +58,19 @@ def test_the_lowest_order_sees_the_request_first_and_the_reply_last():
     assert (provider.sent, reply.text) == ([("user", "Hi 1 2 3")], "Fine. 3 2 1")
 
 
+@pytest.mark.parametrize(("outer", "sent", "loads"), [([], "Hi 500", 1), ([Tag(1)], "Hi 1 500", 2)])
+def test_a_preload_is_used_unless_an_outer_advisor_changes_the_request(outer, sent, loads):
+    provider, loader, request = Scripted(), Loading(500), ask()
+    client = ChatClient(provider, [*outer, loader])
+    client.preload(request)
+    client.call_sync(request)
+    assert (provider.sent, len(loader.threads)) == ([("user", sent)], loads)
+
+
 def test_loaders_run_off_the_event_loop_and_keep_their_place_among_other_advisors():
-    provider = Scripted()
-    ChatClient(provider, [Loading(4), Loading(2), Tag(3), Loading(1)]).call_sync(ask())
+    provider, loaders = Scripted(), [Loading(4), Loading(2), Loading(1)]
+    ChatClient(provider, [*loaders, Tag(3)]).call_sync(ask())
+    assert all(loader.threads != [threading.current_thread()] for loader in loaders)
     assert provider.sent == [("user", "Hi 1 2 3 4")]
 
 

@@ -62,8 +62,8 @@ async def test_meaning_finds_what_no_rule_does(use):
     use().leanings["hello"] = -5
     crisis.prepare()
     assert not crisis.shows_signs(WORDLESS)
-    assert await crisis.is_crisis(WORDLESS)
-    assert not await crisis.is_crisis("hello")
+    assert await crisis.Screening(WORDLESS).verdict()
+    assert not await crisis.Screening("hello").verdict()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ async def test_meaning_settles_only_what_the_wording_leaves_open(use, monkeypatc
     crisis.prepare()
     monkeypatch.setattr(Wording, "score", lambda self, reading: by_wording)
     monkeypatch.setattr(meaning.Meaning, "score", lambda self, vector: by_meaning)
-    assert await crisis.is_crisis(WORDLESS) is expected
+    assert await crisis.Screening(WORDLESS).verdict() is expected
 
 
 def test_only_so_many_examples_are_embedded(use):
@@ -88,8 +88,8 @@ async def test_a_message_is_embedded_once_and_a_plain_sign_not_at_all(use):
     embedder = use()
     crisis.prepare()
     embedder.seen.clear()
-    assert await crisis.is_crisis("i wish i were dead")
-    await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening("i wish i were dead").verdict()
+    await crisis.Screening(WORDLESS).verdict()
     await embedder.embed_live(WORDLESS)
     assert embedder.seen == [WORDLESS]
 
@@ -97,8 +97,8 @@ async def test_a_message_is_embedded_once_and_a_plain_sign_not_at_all(use):
 async def test_rules_work_without_an_embedder(configure):
     configure(embedding_provider="none")
     crisis.prepare()
-    assert await crisis.is_crisis("i wish i were dead")
-    assert not await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening("i wish i were dead").verdict()
+    assert not await crisis.Screening(WORDLESS).verdict()
 
 
 @pytest.mark.parametrize("error", [ModelError("down"), RuntimeError(WORDLESS)])
@@ -106,7 +106,7 @@ async def test_a_failing_embedder_raises_nothing_and_logs_no_text(use, caplog, e
     embedder = use()
     crisis.prepare()
     embedder.error = error
-    assert not await crisis.is_crisis(WORDLESS)
+    assert not await crisis.Screening(WORDLESS).verdict()
     assert caplog.text
     assert WORDLESS not in caplog.text
 
@@ -117,16 +117,16 @@ async def test_an_embedder_that_was_down_at_the_start_is_used_once_it_is_back(us
     crisis.prepare()
     embedder.error = None
     embedder.embed(["back"])
-    assert not await crisis.is_crisis(WORDLESS)
+    assert not await crisis.Screening(WORDLESS).verdict()
     until(lambda: list(learning.cache_folder().glob("*.npz")))
     crisis.prepare()
-    assert await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening(WORDLESS).verdict()
 
 
 async def test_an_embedder_that_only_guesses_raises_no_alarm(use, caplog):
     use(Guessing)
     crisis.prepare()
-    assert not any([await crisis.is_crisis(f"{WORDLESS} {number}") for number in range(40)])
+    assert not any([await crisis.Screening(f"{WORDLESS} {number}").verdict() for number in range(40)])
     assert "only the wording" in caplog.text
 
 
@@ -136,7 +136,7 @@ async def test_the_next_start_reads_the_classifier_from_the_cache(use):
     restarted = use()
     crisis.prepare()
     assert restarted.seen == []
-    assert await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening(WORDLESS).verdict()
 
 
 def test_another_embedder_or_other_examples_get_their_own_classifier(use, monkeypatch):
@@ -158,11 +158,11 @@ async def test_a_damaged_cache_is_rebuilt(use, kept):
     path.write_bytes(path.read_bytes()[:kept])
     use()
     crisis.prepare()
-    assert await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening(WORDLESS).verdict()
 
 
 async def test_a_cache_that_cannot_be_written_costs_only_time(use):
     learning.cache_folder().write_text("a file in the folder's place")
     use()
     crisis.prepare()
-    assert await crisis.is_crisis(WORDLESS)
+    assert await crisis.Screening(WORDLESS).verdict()

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from soulmates.care import learning
-from soulmates.care.crisis import MAX_CHARS, is_crisis, shows_signs
+from soulmates.care.crisis import MAX_CHARS, Screening, shows_signs
 from soulmates.care.rules import Reading
 from soulmates.care.wording import Wording
 
@@ -28,7 +28,7 @@ async def test_an_indirect_message_is_found_without_a_rule_or_an_embedder(config
     assert text not in learning.read_examples()
     assert not Reading(text).has_sign()
     assert shows_signs(text)
-    assert await is_crisis(text)
+    assert await Screening(text).verdict()
 
 
 @pytest.mark.parametrize(
