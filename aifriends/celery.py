@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from celery import Celery
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from celery.signals import beat_init, task_prerun
 from django.conf import settings
 from django.db import close_old_connections
@@ -13,6 +13,14 @@ from django.db import close_old_connections
 def _every(seconds: int, task: str) -> dict[str, dict[str, Any]]:
     # A sweep that nobody took up in time is dropped, since the next one does its work.
     return {task: {"task": task, "schedule": seconds, "options": {"expires": max(seconds, 10)}}}
+
+
+class SleepingScheduler(Scheduler):
+    """Keeps no file, since the database knows what has run."""
+
+    def adjust(self, n: float, drift: float = 0) -> float:
+        """Celery would wake 10 ms early and spin until the task is due, holding the GIL."""
+        return n
 
 
 _MEMORY_SWEEPS = {
@@ -38,7 +46,7 @@ app.conf.update(
     worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
     worker_hijack_root_logger=False,
     worker_enable_remote_control=False,
-    beat_scheduler="celery.beat:Scheduler",  # keeps no file: the database knows what has run
+    beat_scheduler="aifriends.celery:SleepingScheduler",
     beat_schedule={
         **(_MEMORY_SWEEPS if settings.CHATMEMORY["LONG_TERM"] else {}),
         **_every(60, "chatlog.tasks.close_abandoned_turns"),

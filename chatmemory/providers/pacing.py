@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Any
 
-REST_SECONDS = 0.2
+REST_SECONDS = 0.25
 OPENING_CHARS = 20  # the first word lies within these, and is never held up
 BACKLOG_BYTES = 8192  # a read this large means that more is waiting
 

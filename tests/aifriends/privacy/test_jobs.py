@@ -4,7 +4,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from celery.beat import Service
 
+from aifriends.celery import app
 from tests.players import ApiPlayer, data, until
 
 
@@ -39,3 +41,10 @@ def test_beat_and_worker_clean_up_and_erase(program, tmp_path, request, broker):
     processes = app.processes
     app.stop()
     assert [process.returncode for process in processes] == [0] * len(processes), app.output
+
+
+def test_beat_sleeps_right_up_to_the_next_task():
+    scheduler = Service(app, scheduler_cls=app.conf.beat_scheduler).get_scheduler(lazy=True)
+    scheduler.add(name="soon", task="none", schedule=3600)
+    scheduler.is_due = lambda entry: (False, 0.004)
+    assert scheduler.tick() == 0.004

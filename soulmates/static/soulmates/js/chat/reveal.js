@@ -1,7 +1,7 @@
 // Lets a reply that arrives in pieces flow in letter by letter.
 import { pause } from "./stream.js";
 
-const CATCH_UP_MS = 280; // a little longer than the wait for the server's next piece
+const CATCH_UP_MS = 300; // a little longer than the wait for the server's next piece
 const letters = new Intl.Segmenter();
 const wantsStillness = matchMedia("(prefers-reduced-motion: reduce)");
 
