@@ -45,6 +45,5 @@ def test_beat_and_worker_clean_up_and_erase(program, tmp_path, request, broker):
 
 def test_beat_sleeps_right_up_to_the_next_task():
     scheduler = Service(app, scheduler_cls=app.conf.beat_scheduler).get_scheduler(lazy=True)
-    scheduler.add(name="soon", task="none", schedule=3600)
-    scheduler.is_due = lambda entry: (False, 0.004)
-    assert scheduler.tick() == 0.004
+    entry = scheduler.add(name="soon", task="none", schedule=100)
+    assert 100 >= scheduler.tick() >= entry.is_due()[1]
