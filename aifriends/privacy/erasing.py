@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 def sweep(*, at_night: bool = False) -> None:
     """The caller holds the lock named "erasure". At night SQLite's file is rewritten whatever its size."""
+    if at_night:
+        _closed_conversations()
     while True:
         end = time.monotonic() + SLICE_SECONDS
         while (erasure := _next_due()) and time.monotonic() < end:
@@ -34,6 +36,15 @@ def sweep(*, at_night: bool = False) -> None:
         _finish(at_once=at_night and is_last)
         if is_last:
             return
+
+
+def _closed_conversations() -> None:
+    """The cleanup closes thousands at once. Together they take a fraction of the queries that they do job by job."""
+    try:
+        for _ in _conversations(Conversation.objects.filter(is_erased=True)):
+            pass
+    except Exception:
+        logger.exception("Erasing in bulk failed, so each job takes its own.")
 
 
 def _next_due() -> Erasure | None:

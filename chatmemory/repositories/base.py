@@ -8,7 +8,7 @@ class Repository(ABC):
     """Where messages live. They come back in the order of saving, whatever their times say."""
 
     @abstractmethod
-    def conversations(self) -> list[str]:
+    def conversations(self, prefix: str = "") -> list[str]:
         """The ids of the conversations that hold messages."""
 
     @abstractmethod

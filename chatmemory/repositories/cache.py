@@ -23,8 +23,10 @@ class CacheRepository(Repository):
     def cache(self) -> BaseCache:
         return caches[self.alias]
 
-    def conversations(self) -> list[str]:
-        return [listed for listed in self.cache.get(DIRECTORY, {}) if self._read(listed)[1]]
+    def conversations(self, prefix: str = "") -> list[str]:
+        return [
+            listed for listed in self.cache.get(DIRECTORY, {}) if listed.startswith(prefix) and self._read(listed)[1]
+        ]
 
     def last(self, conversation_id: str, count: int) -> list[Message]:
         return self._read(conversation_id)[1][-count:]

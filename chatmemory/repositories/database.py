@@ -16,8 +16,9 @@ BATCH = 500
 class DatabaseRepository(Repository):
     """The permanent store. Deleting takes along whatever was derived from the messages."""
 
-    def conversations(self) -> list[str]:
-        return list(StoredMessage.objects.values_list("conversation_id", flat=True).distinct())
+    def conversations(self, prefix: str = "") -> list[str]:
+        stored = StoredMessage.objects.filter(conversation__id__startswith=prefix)
+        return list(stored.values_list("conversation_id", flat=True).distinct())
 
     def last(self, conversation_id: str, count: int) -> list[Message]:
         found = rows.select(StoredMessage, conversation_id=conversation_id, newest="sequence", limit=count)

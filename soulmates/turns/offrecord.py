@@ -54,7 +54,7 @@ def empty(player_id: UUID, conversation_id: UUID) -> None:
 
 
 def memory_ids(player_id: UUID) -> list[str]:
-    return [found for found in ephemeral_memory().repository.conversations() if found.startswith(_prefix(player_id))]
+    return ephemeral_memory().repository.conversations(_prefix(player_id))
 
 
 def erase(player_id: UUID) -> None:

@@ -71,6 +71,7 @@ def test_conversations_are_listed_and_deleted_apart(store):
     store.append("a", [said("one")])
     store.append("b", [said("two")])
     assert sorted(store.conversations()) == ["a", "b"]
+    assert store.conversations("b") == ["b"]
     store.delete("a")
     store.delete("never-there")
     assert (store.conversations(), store.last("a", 5), texts(store.last("b", 5))) == (["b"], [], ["two"])
