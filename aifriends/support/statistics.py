@@ -10,7 +10,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
 from aifriends.support.models import DailyStats, RollupCursor
@@ -27,7 +27,7 @@ Histogram = dict[str, int]
 
 class Row(NamedTuple):
     pk: int
-    conversation__player_id: UUID
+    player_id: UUID
     created_at: datetime
     kind: str
     outcome: str
@@ -47,7 +47,10 @@ def roll_up(seconds: float = math.inf) -> None:
 def _roll_up_batch() -> bool:
     """Reads outside the transaction, which stays short. Of two workers with the same batch, one stores it."""
     after = RollupCursor.objects.get_or_create(pk=1)[0].turn_id
-    fetched = Turn.objects.filter(pk__gt=after).order_by("pk").values_list(*Row._fields)[:BATCH]
+    # Not a join, which leaves MySQL free to start from the conversations and sort every later turn.
+    player = Subquery(Conversation.objects.filter(pk=OuterRef("conversation_id")).values("player_id"))
+    turns = Turn.objects.filter(pk__gt=after).annotate(player_id=player)
+    fetched = turns.order_by("pk").values_list(*Row._fields)[:BATCH]
     now, zone = timezone.now(), timezone.get_default_timezone()
     rows = list(takewhile(lambda row: _is_final(row, now), map(Row._make, fetched)))
     if not rows:
@@ -76,7 +79,7 @@ def _added(day: date, rows: list[Row], counted_through: int) -> DailyStats:
     stats.prompt_tokens += sum(row.prompt_tokens for row in rows)
     stats.completion_tokens += sum(row.completion_tokens for row in rows)
     played = [row for row in rows if row.kind == Turn.Kind.CHAT]
-    players = {row.conversation__player_id for row in played}
+    players = {row.player_id for row in played}
     stats.players += len(players) - _already_counted(players, stats, counted_through)
     stats.turns += len(played)
     stats.failed += sum(row.outcome in (Turn.Outcome.FAILED, Turn.Outcome.PENDING) for row in played)
