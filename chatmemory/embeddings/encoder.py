@@ -4,8 +4,7 @@ import json
 import os
 import threading
 import weakref
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -19,6 +18,7 @@ from chatmemory.embeddings.base import Vectors
 GRAPH, VOCABULARY, LAYOUT = "graph.onnx", "vocabulary.txt", "layout.json"
 MAX_TOKENS = 192
 BATCH_TOKENS = 256
+MAX_PADDING = 10
 COMMON_TOKENS = 4096
 
 
@@ -30,6 +30,20 @@ def start_session(graph: Path) -> Any:
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 1
     return onnxruntime.InferenceSession(graph, settings, providers=["CPUExecutionProvider"])
+
+
+def _of_similar_length(tokens: list[list[int]]) -> Iterator[list[int]]:
+    """Batches of positions, in which padding costs less than another run would."""
+    batch: list[int] = []
+    longest = 0
+    for position in sorted(range(len(tokens)), key=lambda position: -len(tokens[position])):
+        length = len(tokens[position])
+        if batch and (longest - length > MAX_PADDING or (len(batch) + 1) * longest > BATCH_TOKENS):
+            yield batch
+            batch = []
+        longest = longest if batch else length
+        batch.append(position)
+    yield batch
 
 
 class Encoder:
@@ -52,20 +66,19 @@ class Encoder:
         self._reach = np.where(distances > self._layout["local_attention"] // 2, -1e9, 0).astype(np.float32)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Texts of one length run together, which needs no padding."""
         tokens = [self.tokens(text) for text in texts]
-        by_length = defaultdict(list)
-        for position, ids in enumerate(tokens):
-            by_length[len(ids)].append(position)
         vectors: dict[int, Vectors] = {}
-        for length, positions in by_length.items():
-            size = BATCH_TOKENS // length
-            for start in range(0, len(positions), size):
-                batch = positions[start : start + size]
-                rows = self._rows([tokens[position] for position in batch])
-                inputs = {"tokens": rows, "reach": self._reach[None, None, :length, :length]}
-                vectors.update(zip(batch, self._session.run(None, inputs)[0], strict=True))
+        for batch in _of_similar_length(tokens):
+            vectors.update(zip(batch, self._run([tokens[position] for position in batch]), strict=True))
         return np.stack([vectors[position] for position in range(len(texts))])
+
+    def _run(self, texts: list[list[int]]) -> Vectors:
+        lengths = np.array([len(ids) for ids in texts], np.int32)
+        longest = max(map(len, texts))
+        rows = self._rows([ids + ids[-1:] * (longest - len(ids)) for ids in texts])
+        inputs = {"tokens": rows, "lengths": lengths, "reach": self._reach[None, None, :longest, :longest]}
+        vectors: Vectors = self._session.run(None, inputs)[0]
+        return vectors
 
     def tokens(self, text: str) -> list[int]:
         ids = [token for token in self._tokenizer.encode_ordinary(text) if token < self._known]

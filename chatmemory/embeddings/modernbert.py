@@ -10,12 +10,13 @@ from onnx import helper, numpy_helper
 
 from chatmemory.embeddings.base import Vectors
 
+FLOAT = onnx.TensorProto.FLOAT
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 WEIGHT_STEPS = 64  # with more, pairs of products overflow 16 bits on x86 CPUs that lack VNNI
 
 
 class Graph:
-    """Takes `tokens` (texts × tokens × width) and `reach` (the attention mask of the local layers)."""
+    """Takes `tokens` (texts × tokens × width), their `lengths` before padding, and `reach` (the local layers' mask)."""
 
     def __init__(self, config: dict[str, Any], weights: Callable[[str], Vectors], max_tokens: int) -> None:
         self._config = config
@@ -35,10 +36,9 @@ class Graph:
                 state = self._op("Gather", state, self._constant(np.array(0)), axis=1)
             state = self._op("Add", state, self._feed_forward(state, layer))
         result = self._norm(state, "final_norm")
-        values = [
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in ("tokens", "reach", result)
-        ]
-        graph = helper.make_graph(self._nodes, "encoder", values[:2], values[2:], self._constants)
+        kinds = {"tokens": FLOAT, "lengths": onnx.TensorProto.INT32, "reach": FLOAT, result: FLOAT}
+        *inputs, output = (helper.make_tensor_value_info(name, kind, None) for name, kind in kinds.items())
+        graph = helper.make_graph(self._nodes, "encoder", inputs, [output], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
@@ -48,7 +48,7 @@ class Graph:
         query, key, value = self._split(self._linear(normed, f"layers.{layer}.attn.Wqkv"), 3)
         rotation = self._rotations["local" if local else "global"]
         query, key = (self._op("RotaryEmbedding", part, *rotation, domain=RUNTIME) for part in (query, key))
-        mask = ("", "", "reach") if local else ()
+        mask = ("", "lengths", "reach") if local else ("", "lengths")
         heads = self._config["num_attention_heads"]
         mixed = self._op("MultiHeadAttention", query, key, value, *mask, num_heads=heads, domain=RUNTIME)
         return self._linear(mixed, f"layers.{layer}.attn.Wo")

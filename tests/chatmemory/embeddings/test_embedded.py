@@ -56,7 +56,7 @@ def test_a_question_is_nearest_to_its_answer_in_either_language(embedder):
 
 
 def test_a_vector_does_not_depend_on_the_rest_of_its_batch(embedder):
-    texts = ["red apple", "blue chair", "", "💩\0", "<|startoftext|>", "길다 " * 5000]
+    texts = ["red apple", "blue chair", "", "💩\0", "<|startoftext|>", "길다 " * 5000, "길다 " * 92]
     together = embedder.embed(texts)
     np.testing.assert_allclose(together, [embedder.embed([text])[0] for text in texts], atol=0.008)
     np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
