@@ -15,6 +15,7 @@ from django.utils import timezone
 from aifriends.players.models import Player
 from aifriends.support.models import Report
 from chatlog.models import ChatLog, Conversation, Turn
+from chatmemory.batches import refresh_statistics
 from chatmemory.models import Conversation as MemoryState
 from soulmates.models import Soulmate
 
@@ -60,6 +61,7 @@ def generate(rows: int, days: int) -> int:
     Conversation.objects.bulk_update(conversations, ["last_active_at"], batch_size=100)
     # Memory starts out as after a cleanup, so no worker sets about indexing it all. A rebuild fills it.
     MemoryState.objects.bulk_create(MemoryState(pk=str(c.pk), is_empty=True, expired_at=end) for c in conversations)
+    refresh_statistics()
     return len(conversations)
 
 

@@ -13,6 +13,7 @@ from aifriends.privacy.backups.archive import Header, Refused
 from aifriends.privacy.models import Erasure
 from aifriends.support.models import RollupCursor
 from chatlog.models import Conversation, Turn
+from chatmemory.batches import refresh_statistics
 from soulmates import services
 from soulmates.models import Soulmate
 
@@ -51,6 +52,7 @@ def restore(path: Path, erased: set[str], *, replace: bool) -> tuple[int, int]:
             Erasure.objects.bulk_create(receipts, batches.ROWS, ignore_conflicts=True)
             ledger.record(erased)
             left_out = _close_again(erased)
+        refresh_statistics()
         ledger.copy_missing()
         erasing.sweep(at_night=True)
     return rows, left_out

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from aifriends.players.models import Player
 from aifriends.privacy import batches, ledger
@@ -46,6 +47,14 @@ def test_every_value_survives(player, model, file):
     run("restore", file)
     assert contents() == before
     assert player.say("back again")["affectionScore"] == 2
+
+
+def test_mysql_is_told_to_count_the_rows_of_a_restore(player, file):
+    run("backup", file)
+    with CaptureQueriesContext(connection) as queries:
+        run("restore", file, "--replace")
+    analyzed = [query["sql"] for query in queries if query["sql"].startswith("ANALYZE")]
+    assert any("chatlog_chatlog" in sql for sql in analyzed) == (connection.vendor == "mysql")
 
 
 def test_a_backup_is_of_one_moment_and_blocks_no_turn(player, file, monkeypatch):
