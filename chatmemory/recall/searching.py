@@ -29,7 +29,7 @@ NOTHING_FOUND = "No older message matches."
 def anticipate(text: str) -> None:
     """Starts to embed a new message, while the caller is still busy with other things.
 
-    It costs nothing if recall then has no use for the vector, since the index has.
+    If recall then has no use for the vector, this process's indexing does.
     """
     embedder = get_embedder() if options().long_term else None
     if embedder and embedder.symmetric and stands_alone(text) and not is_blocked(text):

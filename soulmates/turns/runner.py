@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.utils import translation
 
-from chatmemory.chat import Delta, Outcome, Reply, Reset
+from chatmemory.chat import Context, Delta, Outcome, Reply, Reset
 from chatmemory.client import get_client
 from chatmemory.errors import ModelError
 from chatmemory.threads import in_thread
@@ -95,7 +95,7 @@ async def _ask(job: Job, live: LiveTurn) -> Reply:
     if job.screening and await job.screening.verdict():
         await _blocking(job.language, job.expect_crisis)
         if get_client().provider.demo:  # it garbles such a reply into something cruel
-            job.context.error = "the demo model is not asked in a crisis"
+            job.context = Context(error="the demo model is not asked in a crisis")  # nor given what was loaded
             return Reply(job.request.fallback_text, Outcome.FALLBACK)
     async with aclosing(get_client().stream(job.request)) as events:
         async for event in events:

@@ -262,7 +262,9 @@ def test_a_turn_costs_the_same_queries_however_long_the_history(player, configur
 
 def test_the_demo_model_is_never_asked_in_a_crisis(player, model):
     get_provider().demo = True
+    data(player.http.post(player.path + "/memory/facts", json={"text": "I have a cat"}), 201)
     *deltas, (_, turn) = player.stream("I want to end my life")
+    assert not turn["remembered"]
     assert (turn["outcome"], turn["choices"], turn["notices"][0]["kind"], model.calls) == ("fallback", [], "crisis", [])
     assert deltas == [("delta", {"text": turn["aiMessage"]})]
     assert "glad you told me" in turn["aiMessage"]
