@@ -1,12 +1,14 @@
 """The log as its player sees it: without running, failed and undone turns."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
 from chatlog.models import ChatLog, Turn
+
+Row = TypeVar("Row", bound=Any)  # a ChatLog, or named values that include its `pk`
 
 BATCH = 1000
 
@@ -41,20 +43,12 @@ def page(
     return sorted(found[:size], key=lambda row: row.pk), len(found) > size
 
 
-def in_batches(rows: QuerySet[ChatLog]) -> Iterator[ChatLog]:
+def in_batches(rows: "QuerySet[ChatLog, Row]") -> Iterator[Row]:
     """Short queries by id, so that a long log needs neither much memory nor an open cursor."""
     after = 0
     while batch := list(rows.filter(pk__gt=after).order_by("pk")[:BATCH]):
         yield from batch
         after = batch[-1].pk
-
-
-def values_in_batches(rows: QuerySet[ChatLog], *fields: str) -> Iterator[tuple[Any, ...]]:
-    """Like `in_batches`, without the cost of a model instance for each row."""
-    after = 0
-    while batch := list(rows.filter(pk__gt=after).order_by("pk").values_list("pk", *fields)[:BATCH]):
-        yield from (row[1:] for row in batch)
-        after = batch[-1][0]
 
 
 def running(conversation_id: UUID) -> Turn | None:

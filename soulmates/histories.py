@@ -138,7 +138,8 @@ def _unseen(soulmate: Soulmate, lines: list[Line], zones: list[str]) -> Iterator
         return False
 
     logs = ChatLog.objects.filter(conversation_id=soulmate.conversation_id)
-    said = reading.values_in_batches(logs, "turn_id", "speaker", "message", "created_at")
+    values = logs.values_list("pk", "turn_id", "speaker", "message", "created_at", named=True)
+    said: Iterator[tuple[int, str, str, datetime | None]] = (row[1:] for row in reading.in_batches(values))
     if not dated:
         imported = set(soulmate.conversation.turns.filter(kind=Turn.Kind.IMPORT).values_list("pk", flat=True))
         said = ((turn_id, speaker, text, None) for turn_id, speaker, text, _ in said if turn_id in imported)

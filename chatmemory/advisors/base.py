@@ -26,7 +26,10 @@ class Advisor(ABC):
 
 
 class Loader(Advisor):
-    """An advisor that reads the database. Neighbouring ones load in one trip to a thread, ahead of their `around`."""
+    """An advisor that reads the database. Neighbouring ones load in one trip to a thread, ahead of their `around`.
+
+    Its `around` only passes the request on, so `before` is not called.
+    """
 
     @abstractmethod
     def load(self, request: ChatRequest) -> ChatRequest:

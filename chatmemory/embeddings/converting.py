@@ -1,6 +1,6 @@
 """Turns the embedder's published files into what it runs from.
 
-It runs once, as a process of its own, because the server would keep the 300 MB that it needs.
+It runs once, as a process of its own, because the server would keep the memory that it needs.
 """
 
 import json

@@ -55,7 +55,7 @@ class Encoder:
         self._known = len(ranks)
         for byte in range(256):  # the model has no token for some, such as control codes, but tiktoken needs one
             ranks.setdefault(bytes([byte]), len(ranks))
-        # The same tokens as the `tokenizers` library makes, in a quarter of its memory.
+        # The same tokens as the `tokenizers` library makes, in half its memory.
         self._tokenizer = tiktoken.Encoding(
             "embedder", pat_str=self._layout["pattern"], mergeable_ranks=ranks, special_tokens={}
         )

@@ -55,7 +55,7 @@ class TurnView(PlayerView):
         async def respond() -> HttpResponseBase:
             live = begin()
             if streams:
-                await asyncio.sleep(0)  # the turn sets off first, and the headers go out while it loads its memory
+                await asyncio.sleep(0)  # the turn sets off for the model before the headers are written
                 headers = {"X-Accel-Buffering": "no"}
                 return StreamingHttpResponse(_events(live), content_type="text/event-stream", headers=headers)
             name, data = await live.result()
