@@ -20,6 +20,7 @@ MAX_TOKENS = 192
 BATCH_TOKENS = 256
 MAX_PADDING = 10
 COMMON_TOKENS = 4096
+HIDDEN = -1e9  # in a mask
 
 
 def start_session(graph: Path) -> Any:
@@ -63,7 +64,7 @@ class Encoder:
         weakref.finalize(self, self._weights.close)
         self._row = lru_cache(COMMON_TOKENS)(self._read_row)  # each read would wait for the GIL again
         distances = np.abs(np.subtract.outer(np.arange(MAX_TOKENS), np.arange(MAX_TOKENS)))
-        self._reach = np.where(distances > self._layout["local_attention"] // 2, -1e9, 0).astype(np.float32)
+        self._reach = np.where(distances > self._layout["local_attention"] // 2, HIDDEN, 0).astype(np.float32)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         tokens = [self.tokens(text) for text in texts]
@@ -73,10 +74,12 @@ class Encoder:
         return np.stack([vectors[position] for position in range(len(texts))])
 
     def _run(self, texts: list[list[int]]) -> Vectors:
-        lengths = np.array([len(ids) for ids in texts], np.int32)
         longest = max(map(len, texts))
         rows = self._rows([ids + ids[-1:] * (longest - len(ids)) for ids in texts])
-        inputs = {"tokens": rows, "lengths": lengths, "reach": self._reach[None, None, :longest, :longest]}
+        unpadded = np.zeros((len(texts), 1, longest, longest), np.float32)
+        for mask, ids in zip(unpadded, texts, strict=True):
+            mask[..., len(ids) :] = HIDDEN
+        inputs = {"tokens": rows, "global": unpadded, "local": unpadded + self._reach[:longest, :longest]}
         vectors: Vectors = self._session.run(None, inputs)[0]
         return vectors
 
