@@ -1,4 +1,4 @@
-"""Single-table reads and writes by equality, for the dozen queries that every turn makes.
+"""Single-table reads and writes, for the two dozen statements that every turn makes, and those of its indexing.
 
 The ORM spends ten times longer building each of these statements than the database takes to run it. Here a
 statement is built once. Fields still convert the values, so results are the ORM's. Use the ORM everywhere else.
@@ -16,35 +16,49 @@ from django.db.models.base import ModelState
 M = TypeVar("M", bound=models.Model)
 Field = models.Field
 Conversion = tuple[int, Callable[..., Any], Any]
+Shape = tuple[tuple[str, bool], ...]  # of a condition: each lookup, and whether its value is None
+
+COMPARISONS = {"": "=", "gt": ">", "lte": "<="}
 
 
-def select(model: type[M], *, newest: str = "", limit: int = 0, lock: bool = False, **where: Any) -> list[M]:
-    """`newest` names a field to sort by, highest first."""
+def values(
+    model: type[models.Model], *names: str, order: str = "", limit: int = 0, lock: bool = False, **where: Any
+) -> Sequence[Sequence[Any]]:
+    """Like `values_list`. `order` is spelled as for `order_by`, and a condition may end in `__gt` or `__lte`."""
     db = connections[DEFAULT_DB_ALIAS]
-    condition, values = _where(db, model, where)
-    sql, names, conversions = _select(db, model, condition, newest, limit, lock)
+    condition, parameters = _where(db, model, where)
+    sql, conversions = _select(db, model, names, condition, order, limit, lock)
     with db.cursor() as cursor:
         try:
-            cursor.execute(sql, values)
+            cursor.execute(sql, parameters)
         except OverflowError:  # SQLite can't hold such a number, so no row has it
             return []
-        found = [list(row) for row in cursor.fetchall()]
-    for row in found:
-        for position, convert, column in conversions:
+        found: Sequence[Sequence[Any]] = cursor.fetchall()
+    if not conversions:
+        return found
+    converted = [list(row) for row in found]
+    for position, convert, column in conversions:
+        for row in converted:
             row[position] = convert(row[position], column, db)
-    return [_instance(model, zip(names, row, strict=True)) for row in found]
+    return converted
 
 
-def _instance(model: type[M], values: Iterable[tuple[str, Any]]) -> M:
+def select(model: type[M], **query: Any) -> list[M]:
+    """Takes the keywords of `values`."""
+    names = _names(model)
+    return [_instance(model, zip(names, row, strict=True)) for row in values(model, *names, **query)]
+
+
+def _instance(model: type[M], fields: Iterable[tuple[str, Any]]) -> M:
     """As unpickling makes it, since a model's constructor costs more than the query."""
     instance, state = model.__new__(model), ModelState()
     state.adding, state.db = False, DEFAULT_DB_ALIAS
-    vars(instance).update(values, _state=state)
+    vars(instance).update(fields, _state=state)
     return instance
 
 
-def first(model: type[M], *, newest: str = "", lock: bool = False, **where: Any) -> M | None:
-    return next(iter(select(model, newest=newest, limit=1, lock=lock, **where)), None)
+def first(model: type[M], **query: Any) -> M | None:
+    return next(iter(select(model, limit=1, **query)), None)
 
 
 def insert(row: M) -> M:
@@ -57,24 +71,23 @@ def insert_all(rows: Sequence[models.Model]) -> int:
     """Returns the new id if there is one row."""
     db = connections[DEFAULT_DB_ALIAS]
     sql, fields = _insert(db, type(rows[0]))
-    values = [[field.get_db_prep_save(getattr(row, field.attname), db) for field in fields] for row in rows]
+    new = [[field.get_db_prep_save(getattr(row, field.attname), db) for field in fields] for row in rows]
     with db.cursor() as cursor:
-        if len(values) == 1:
-            cursor.execute(sql, values[0])
+        if len(new) == 1:
+            cursor.execute(sql, new[0])
         else:
-            cursor.executemany(sql, values)
+            cursor.executemany(sql, new)
         return int(cursor.lastrowid or 0)
 
 
 def update(model: type[models.Model], changes: Mapping[str, Any], **where: Any) -> int:
     """Returns the number of rows that matched."""
     db = connections[DEFAULT_DB_ALIAS]
-    condition, values = _where(db, model, where)
-    fields = [_field(model, name) for name in changes]
-    settings = ", ".join(f"{_column(db, field)} = %s" for field in fields)
+    condition, parameters = _where(db, model, where)
+    sql, fields = _update(db, model, tuple(changes), condition)
     new = [field.get_db_prep_save(value, db) for field, value in zip(fields, changes.values(), strict=True)]
     with db.cursor() as cursor:
-        cursor.execute(f"UPDATE {_table(db, model)} SET {settings} WHERE {condition}", new + values)
+        cursor.execute(sql, new + parameters)
         return int(cursor.rowcount)
 
 
@@ -101,18 +114,40 @@ def unflushed() -> Iterator[None]:
 
 
 def _where(db: BaseDatabaseWrapper, model: type[models.Model], where: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    pairs = [(_field(model, name), value) for name, value in where.items()]
-    condition = " AND ".join(_column(db, field) + (" IS NULL" if value is None else " = %s") for field, value in pairs)
+    condition, fields = _condition(db, model, tuple((lookup, value is None) for lookup, value in where.items()))
+    pairs = zip(fields, where.values(), strict=True)
     return condition, [field.get_db_prep_value(value, db) for field, value in pairs if value is not None]
 
 
 @functools.lru_cache(maxsize=1024)
+def _condition(db: BaseDatabaseWrapper, model: type[models.Model], shape: Shape) -> tuple[str, list["Field[Any, Any]"]]:
+    tests, fields = [], []
+    for lookup, is_none in shape:
+        name, _, comparison = lookup.partition("__")
+        fields.append(_field(model, name))
+        tests.append(_column(db, fields[-1]) + (" IS NULL" if is_none else f" {COMPARISONS[comparison]} %s"))
+    return " AND ".join(tests), fields
+
+
+@functools.cache
+def _names(model: type[models.Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
+
+
+@functools.lru_cache(maxsize=1024)
 def _select(
-    db: BaseDatabaseWrapper, model: type[models.Model], condition: str, newest: str, limit: int, lock: bool
-) -> tuple[str, list[str], list[Conversion]]:
-    fields = model._meta.concrete_fields
+    db: BaseDatabaseWrapper,
+    model: type[models.Model],
+    names: tuple[str, ...],
+    condition: str,
+    order: str,
+    limit: int,
+    lock: bool,
+) -> tuple[str, list[Conversion]]:
+    fields = [_field(model, name) for name in names]
     sql = f"SELECT {', '.join(_column(db, field) for field in fields)} FROM {_table(db, model)} WHERE {condition}"
-    sql += f" ORDER BY {_column(db, _field(model, newest))} DESC" if newest else ""
+    if order:
+        sql += f" ORDER BY {_column(db, _field(model, order.lstrip('-')))}" + " DESC" * order.startswith("-")
     sql += f" LIMIT {limit:d}" if limit else ""
     sql += " FOR UPDATE" if lock and db.features.has_select_for_update else ""
     conversions = [
@@ -120,7 +155,16 @@ def _select(
         for position, column in enumerate(field.get_col(model._meta.db_table) for field in fields)
         for convert in (*db.ops.get_db_converters(column), *column.get_db_converters(db))
     ]
-    return sql, [field.attname for field in fields], conversions
+    return sql, conversions
+
+
+@functools.lru_cache(maxsize=1024)
+def _update(
+    db: BaseDatabaseWrapper, model: type[models.Model], names: tuple[str, ...], condition: str
+) -> tuple[str, list["Field[Any, Any]"]]:
+    fields = [_field(model, name) for name in names]
+    settings = ", ".join(f"{_column(db, field)} = %s" for field in fields)
+    return f"UPDATE {_table(db, model)} SET {settings} WHERE {condition}", fields
 
 
 @functools.lru_cache(maxsize=1024)

@@ -39,17 +39,16 @@ def index_due() -> None:
     with _alone(_indexing) as may_run, rows.unflushed():  # what a power cut loses of this is due again
         end = time.monotonic() + SWEEP_SECONDS
         while may_run and time.monotonic() < end:
-            due = Conversation.objects.filter(index_at__lte=timezone.now())
-            ids = list(due.order_by("index_at").values_list("pk", flat=True)[:50])
-            if not ids:
+            now = timezone.now()
+            due = rows.values(Conversation, "pk", index_at__lte=now, order="index_at", limit=50)
+            if not due:
                 return
-            for conversation_id in ids:
+            for (conversation_id,) in due:
                 lease = timezone.now() + INDEX_LEASE
-                if due.filter(pk=conversation_id).update(index_at=lease):
-                    more = recall.index(conversation_id)
+                if rows.update(Conversation, {"index_at": lease}, pk=conversation_id, index_at__lte=now):
+                    again = timezone.now() if recall.index(conversation_id) else None
                     # A turn that came meanwhile has set a time of its own, which stands.
-                    leased = Conversation.objects.filter(pk=conversation_id, index_at=lease)
-                    leased.update(index_at=timezone.now() if more else None)
+                    rows.update(Conversation, {"index_at": again}, pk=conversation_id, index_at=lease)
 
 
 @shared_task

@@ -32,6 +32,7 @@ Send = Callable[[Any], Awaitable[None]]
 SLOW = re.compile(r"\w+ /admin/|POST /account/|(POST|PUT) .*/(import|restore|portrait)$|GET .*/(export|card)$")
 _slow_pool = ThreadPoolExecutor(4, thread_name_prefix="slow")
 BLOCK_BYTES = 256 * 1024
+NO_ROUTE = "-"
 
 logger = logging.getLogger("aifriends.access")
 
@@ -48,15 +49,16 @@ class PooledHandler(ASGIHandler):
         except RequestAborted:
             return
         except sizes.TooLarge as error:
-            request, response = None, error.response()
+            route, response = NO_ROUTE, error.response()
         else:
             with body:
-                request, response = await self._respond(scope, body)
+                route, response = await self._respond(scope, body)
         response["X-Request-ID"] = logs.request_id.get()
         await self.send_response(response, send)
-        _log(scope["method"], request, response.status_code, time.monotonic() - start)
+        _log(scope["method"], route, response.status_code, time.monotonic() - start)
 
-    async def _respond(self, scope: Any, body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
+    async def _respond(self, scope: Any, body: IO[bytes]) -> tuple[str, HttpResponseBase]:
+        """Returns the route rather than the request, which can then be collected while the response streams."""
         if SLOW.match(f"{scope['method']} {scope['path']}"):
             run = contextvars.copy_context().run
             request, response = await asyncio.wrap_future(_slow_pool.submit(run, self._run_stack, scope, body))
@@ -69,7 +71,7 @@ class PooledHandler(ASGIHandler):
                 response = await in_thread(response_for_exception, request, error)
         elif isinstance(response, StreamingHttpResponse) and not response.is_async:
             response.streaming_content = _from_threads(response)
-        return request, response
+        return "/" + request.resolver_match.route if request and request.resolver_match else NO_ROUTE, response
 
     def _run_stack(self, scope: Any, body: IO[bytes]) -> tuple[HttpRequest | None, HttpResponseBase]:
         signals.request_started.send(sender=type(self), scope=scope)
@@ -103,9 +105,8 @@ def _from_threads(response: StreamingHttpResponse) -> AsyncIterator[bytes]:
     return read()
 
 
-def _log(method: str, request: HttpRequest | None, status: int, seconds: float) -> None:
+def _log(method: str, route: str, status: int, seconds: float) -> None:
     """Logs the route's pattern, since a path or a query string may hold anything."""
-    route = "/" + request.resolver_match.route if request and request.resolver_match else "-"
     count_request(method, route, status, seconds)
     if route not in ("/healthz", "/metrics"):
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000)}

@@ -44,7 +44,7 @@ def _load_embedder() -> None:
         # What start-up made lives for ever. Scanning it again would stall every turn for a tenth of a second.
         gc.collect()
         gc.freeze()
-        gc.set_threshold(20_000, 20, 20)
+        gc.set_threshold(1500, 20, 20)  # each request leaves a few hundred objects in cycles; a pause takes 1 ms
         _embedder_settled.set()
 
 

@@ -26,7 +26,7 @@ class BookAdvisor(Loader):
 def _with_facts(request: ChatRequest) -> ChatRequest:
     facts = [
         fact
-        for fact in rows.select(Fact, conversation_id=request.conversation_id, replaced_by=None, newest="pk")
+        for fact in rows.select(Fact, conversation_id=request.conversation_id, replaced_by=None, order="-pk")
         if options().long_term or fact.by_user or fact.pinned
         if fact.by_user or not request.replaces_turn or fact.turn_id != request.replaces_turn
     ]
@@ -41,7 +41,7 @@ def _with_facts(request: ChatRequest) -> ChatRequest:
 
 
 def _with_summary(request: ChatRequest) -> ChatRequest:
-    summary = rows.first(Summary, conversation_id=request.conversation_id, newest="pk")
+    summary = rows.first(Summary, conversation_id=request.conversation_id, order="-pk")
     if summary and request.replaces_turn:  # after many undos, a summary can reach the last turn
         replaced = StoredMessage.objects.filter(conversation_id=request.conversation_id, turn_id=request.replaces_turn)
         unaffected = Q(by_user=True) | ~Exists(replaced.filter(sequence__lte=OuterRef("through")))

@@ -4,7 +4,7 @@ from django.db import connection, models
 from django.utils import timezone
 
 from chatmemory import rows
-from chatmemory.messages import Message, Role, ToolCall
+from chatmemory.messages import Role
 
 
 def new_revision() -> int:
@@ -59,14 +59,3 @@ class StoredMessage(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["conversation", "sequence"], name="message_sequence")]
         indexes = [models.Index(fields=["conversation", "turn_id"])]
-
-    def as_message(self) -> Message:
-        return Message(
-            role=Role(self.role),
-            content=self.content,
-            tool_calls=tuple(ToolCall(**call) for call in self.tool_calls or ()),
-            tool_call_id=self.tool_call_id,
-            turn_id=self.turn_id,
-            said_at=self.said_at,
-            sequence=self.sequence,
-        )

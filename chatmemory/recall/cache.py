@@ -11,7 +11,7 @@ from chatmemory.conf import configured
 from chatmemory.embeddings import get_embedder
 from chatmemory.embeddings.expiring import ExpiringCache
 from chatmemory.models import Conversation, MessageVector, MessageWords, StoredMessage
-from chatmemory.recall.entries import entry, slice_after
+from chatmemory.recall.entries import entry, slice_after, span
 from chatmemory.recall.meanings import Meanings, space
 from chatmemory.recall.snapshot import Snapshot
 
@@ -28,8 +28,8 @@ def _snapshots() -> ExpiringCache[str, Snapshot]:
 def current(conversation_id: str, needed: int, wanted: int) -> Snapshot:
     """A snapshot up to the sequence `needed` at least. If it must read, it reads on to `wanted`."""
     # Read first, so that whatever is deleted during the rest shows as a new revision next time.
-    conversation = rows.first(Conversation, pk=conversation_id)
-    revision = conversation.revision if conversation else 0
+    found = rows.values(Conversation, "revision", pk=conversation_id)
+    revision = found[0][0] if found else 0
     snapshot = _snapshots().get(conversation_id)
     if not snapshot or (snapshot.revision != revision and not _is_intact(conversation_id, snapshot)):
         _snapshots().discard(conversation_id)
@@ -57,8 +57,8 @@ def _is_intact(conversation_id: str, snapshot: Snapshot) -> bool:
 
 
 def _with_words(conversation_id: str, snapshot: Snapshot, wanted: int) -> Snapshot:
-    saved = MessageWords.objects.filter(conversation_id=conversation_id, sequence__range=(snapshot.through + 1, wanted))
-    snapshot = snapshot.extended(list(saved.order_by("sequence").values_list("traits", "terms")))
+    saved = rows.values(MessageWords, "traits", "terms", **span(conversation_id, snapshot.through, wanted))
+    snapshot = snapshot.extended(saved)
     if snapshot.through == wanted:
         return snapshot
     messages, more = slice_after(conversation_id, snapshot.through, wanted)
@@ -73,10 +73,8 @@ def _meanings(conversation_id: str, snapshot: Snapshot, needed: int) -> Meanings
         return known
     if known and count >= 2 * known.centred_on:
         known, count = None, 0  # the conversation has outgrown its centre
-    saved = MessageVector.objects.filter(
-        conversation_id=conversation_id, space=space(embedder), sequence__range=(sequences[count], snapshot.through)
-    )
-    found = list(saved.order_by("sequence").values_list("sequence", "vector"))
+    rest = span(conversation_id, sequences[count] - 1, snapshot.through)
+    found = rows.values(MessageVector, "sequence", "vector", space=space(embedder), **rest)
     if not found:
         return known
     stored, vectors = zip(*found, strict=True)

@@ -2,10 +2,11 @@
 
 import re
 import zlib
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from chatmemory import rows
 from chatmemory.messages import Role
 from chatmemory.models import StoredMessage
 from chatmemory.recall import grammar, words
@@ -62,13 +63,17 @@ def entry(message: StoredMessage) -> Entry:
     return Entry(np.array(traits, TRAITS).tobytes(), np.array(terms, TERM).tobytes())
 
 
+def span(conversation_id: str, after: int, through: int) -> dict[str, Any]:
+    """The query for a stretch of a conversation's messages, or of its index."""
+    return {"conversation_id": conversation_id, "sequence__gt": after, "sequence__lte": through, "order": "sequence"}
+
+
 def slice_after(
     conversation_id: str, after: int, through: int = LAST_SEQUENCE, *, count: int = 1000, chars: int = 200_000
 ) -> tuple[list[StoredMessage], bool]:
     """The next messages, as many as make a short piece of work, and whether more follow."""
-    rows = StoredMessage.objects.filter(conversation_id=conversation_id, sequence__range=(after + 1, through))
     messages: list[StoredMessage] = []
-    for message in rows.order_by("sequence").defer("tool_calls")[: count + 1]:
+    for message in rows.select(StoredMessage, limit=count + 1, **span(conversation_id, after, through)):
         if len(messages) == count or chars <= 0:
             return messages, True
         messages.append(message)

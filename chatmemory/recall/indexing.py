@@ -13,7 +13,7 @@ from chatmemory.embeddings import Embedder, get_embedder
 from chatmemory.errors import ModelError
 from chatmemory.models import Conversation, MessageVector, MessageWords, StoredMessage
 from chatmemory.recall import cache
-from chatmemory.recall.entries import entry, slice_after, spoken_text
+from chatmemory.recall.entries import entry, slice_after, span, spoken_text
 from chatmemory.recall.meanings import pack, space
 
 Row = TypeVar("Row", MessageWords, MessageVector)
@@ -85,7 +85,7 @@ def _lacking_vectors(embedder: Embedder, but_last: int = 0) -> QuerySet[Conversa
 
 
 def _progress(model: type[Row], conversation_id: str) -> int:
-    last = rows.first(model, conversation_id=conversation_id, newest="sequence")
+    last = rows.first(model, conversation_id=conversation_id, order="-sequence")
     return last.sequence if last else 0
 
 
@@ -102,7 +102,7 @@ def _index_words(conversation_id: str) -> bool:
 
 
 def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
-    last = rows.first(MessageVector, conversation_id=conversation_id, newest="sequence")
+    last = rows.first(MessageVector, conversation_id=conversation_id, order="-sequence")
     after = last.sequence if last and last.space == space(embedder) else 0
     messages, more = slice_after(conversation_id, after, count=VECTORS_AT_ONCE, chars=VECTOR_CHARS_AT_ONCE)
     if not messages:
@@ -132,7 +132,7 @@ def _append(new: Sequence[Row], messages: Sequence[StoredMessage], after: int) -
     Conversation.lock(conversation_id)
     if _progress(model, conversation_id) != after:
         return False
-    alive = set(StoredMessage.objects.filter(pk__in=[each.pk for each in messages]).values_list("pk", flat=True))
+    alive = {pk for (pk,) in rows.values(StoredMessage, "pk", **span(conversation_id, after, messages[-1].sequence))}
     if kept := [row for row, message in zip(new, messages, strict=True) if message.pk in alive]:
         rows.insert_all(kept)
     return True

@@ -26,7 +26,7 @@ class Snapshot:
     def __len__(self) -> int:
         return len(self.traits.get("sequence", ()))
 
-    def extended(self, entries: Sequence[tuple[bytes | memoryview, bytes | memoryview]]) -> "Snapshot":
+    def extended(self, entries: Sequence[Sequence[bytes]]) -> "Snapshot":
         if not entries:
             return self
         records, terms = (b"".join(column) for column in zip(*entries, strict=True))

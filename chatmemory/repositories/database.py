@@ -1,12 +1,13 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import islice
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from chatmemory import forgetting, rows, schedule
-from chatmemory.messages import Message
+from chatmemory.messages import Message, Role, ToolCall
 from chatmemory.models import Conversation, StoredMessage
 from chatmemory.repositories.base import Repository
 
@@ -21,12 +22,10 @@ class DatabaseRepository(Repository):
         return list(stored.values_list("conversation_id", flat=True).distinct())
 
     def last(self, conversation_id: str, count: int) -> list[Message]:
-        found = rows.select(StoredMessage, conversation_id=conversation_id, newest="sequence", limit=count)
-        return [row.as_message() for row in reversed(found)]
+        return _read(conversation_id=conversation_id, order="-sequence", limit=count)[::-1]
 
     def turn(self, conversation_id: str, turn_id: str) -> list[Message]:
-        found = rows.select(StoredMessage, conversation_id=conversation_id, turn_id=turn_id)
-        return sorted((row.as_message() for row in found), key=lambda message: message.sequence)
+        return sorted(_read(conversation_id=conversation_id, turn_id=turn_id), key=lambda message: message.sequence)
 
     @transaction.atomic(savepoint=False)
     def append(self, conversation_id: str, messages: Sequence[Message]) -> None:
@@ -58,3 +57,11 @@ class DatabaseRepository(Repository):
 
     def delete(self, conversation_id: str) -> None:
         forgetting.clear(conversation_id)
+
+
+def _read(**query: Any) -> list[Message]:
+    columns = "role", "content", "tool_calls", "tool_call_id", "turn_id", "said_at", "sequence"
+    return [
+        Message(Role(role), content, tuple(ToolCall(**call) for call in calls) if calls else (), *rest)
+        for role, content, calls, *rest in rows.values(StoredMessage, *columns, **query)
+    ]

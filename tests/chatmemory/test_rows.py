@@ -33,10 +33,17 @@ def test_a_foreign_key_has_the_type_of_its_target(django_user_model):
 
 def test_conditions_order_and_counts(conversation):
     rows.insert_all([Fact(conversation=conversation, text=str(n), pinned=n > 0) for n in range(4)])
-    found = rows.select(Fact, pinned=True, replaced_by=None, newest="pk", limit=2)
+    found = rows.select(Fact, pinned=True, replaced_by=None, order="-pk", limit=2)
     assert [fact.text for fact in found] == ["3", "2"]
     assert rows.update(Fact, {"pinned": True}, conversation_id=conversation.pk) == 4
     assert rows.first(Fact, pk=10**30) is None
+
+
+def test_values_in_a_range_are_the_orms(conversation):
+    now = conversation.last_active_at
+    rows.insert_all([StoredMessage(conversation=conversation, sequence=n, said_at=now) for n in (4, 2, 1, 3)])
+    found = rows.values(StoredMessage, "sequence", "said_at", sequence__gt=1, sequence__lte=3, order="sequence")
+    assert list(map(tuple, found)) == [(2, now), (3, now)]
 
 
 @pytest.mark.django_db(transaction=True)
