@@ -48,16 +48,20 @@ def fake_model(chunks: int, seconds: float) -> Iterator[str]:
             process.terminate()
 
 
+def servers() -> dict[str, str | None]:
+    return {name: os.environ.get(f"BENCHMARK_{name}") for name in ("DATABASE_URL", "REDIS_URL")}
+
+
 @contextlib.contextmanager
-def product(model_url: str, **variables: str) -> Iterator[Program]:
+def product(model_url: str, **variables: str | None) -> Iterator[Program]:
     """On SQLite, or on the throwaway servers in BENCHMARK_DATABASE_URL and BENCHMARK_REDIS_URL."""
-    servers = {name: os.environ.get(f"BENCHMARK_{name}") for name in ("DATABASE_URL", "REDIS_URL")}
     settings = {"LLM_PROVIDER": "openai", "LLM_MODEL": "fake", "LLM_BASE_URL": model_url, "RATE_LIMITS": "off"}
+    settings |= servers() | variables
     with tempfile.TemporaryDirectory() as folder:
-        program = Program(Path(folder), **servers | settings | variables)
+        program = Program(Path(folder), **settings)
         try:
             program.serve()
-            for command in ("worker", "beat") if servers["REDIS_URL"] else ():
+            for command in ("worker", "beat") if settings["REDIS_URL"] else ():
                 program.spawn(command)
             yield program
         finally:

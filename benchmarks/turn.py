@@ -6,6 +6,7 @@ uv run python -m benchmarks.turn
 import argparse
 import asyncio
 import contextlib
+import itertools
 import json
 import random
 import statistics
@@ -136,21 +137,23 @@ def main() -> None:
     parser.add_argument("--players", type=int, default=40)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--turns", type=int, default=5, help="of each player in a round")
-    options, dice = parser.parse_args(), random.Random(1)
-    with (
-        rig.fake_model(CHUNKS, SECONDS) as model_url,
-        peer_side(model_url, options.players) as peer,
-        peer_side(model_url, options.players, with_past=True) as older_peer,
-        rig.product(model_url, LONG_TERM_MEMORY="off") as plain,
-        rig.product(model_url) as full,
-    ):
-        ours = {"`LONG_TERM_MEMORY=off`": plain, "everything on": full}
-        sides = [peer, older_peer, *(our_side(name, program, options.players) for name, program in ours.items())]
+    options = parser.parse_args()
+    on_sqlite = dict.fromkeys(rig.servers())
+    ours = {"`LONG_TERM_MEMORY=off`": on_sqlite | {"LONG_TERM_MEMORY": "off"}, "everything on": on_sqlite}
+    if any(rig.servers().values()):
+        ours["everything on, on MySQL and Redis"] = {}
+    with contextlib.ExitStack() as running:
+        start = running.enter_context
+        model_url = start(rig.fake_model(CHUNKS, SECONDS))
+        sides = [start(peer_side(model_url, options.players, with_past=past)) for past in (False, True)]
+        for name, variables in ours.items():
+            sides.append(our_side(name, start(rig.product(model_url, **variables)), options.players))
         for side in sides:
-            asyncio.run(play(side, WARM_UP_TURNS, dice))
+            asyncio.run(play(side, WARM_UP_TURNS, random.Random("warm-up")))
         time.sleep(SETTLE_SECONDS)
-        for side in sides * options.rounds:
-            before = rig.cpu_seconds(side.processes)
+        for number, side in itertools.product(range(options.rounds), sides):
+            # Every side gets the same starting times, since how closely the players follow each other sets the p95.
+            dice, before = random.Random(f"round {number}"), rig.cpu_seconds(side.processes)
             side.first_words += asyncio.run(play(side, options.turns, dice))
             time.sleep(SETTLE_SECONDS)
             side.cpu += rig.cpu_seconds(side.processes) - before

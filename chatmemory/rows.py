@@ -4,21 +4,16 @@ The ORM spends ten times longer building each of these statements than the datab
 statement is built once. Fields still convert the values, so results are the ORM's. Use the ORM everywhere else.
 """
 
-import functools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.base import ModelState
 
-M = TypeVar("M", bound=models.Model)
-Field = models.Field
-Conversion = tuple[int, Callable[..., Any], Any]
-Shape = tuple[tuple[str, bool], ...]  # of a condition: each lookup, and whether its value is None
+from chatmemory import statements
 
-COMPARISONS = {"": "=", "gt": ">", "lte": "<="}
+M = TypeVar("M", bound=models.Model)
 
 
 def values(
@@ -26,8 +21,8 @@ def values(
 ) -> Sequence[Sequence[Any]]:
     """Like `values_list`. `order` is spelled as for `order_by`, and a condition may end in `__gt` or `__lte`."""
     db = connections[DEFAULT_DB_ALIAS]
-    condition, parameters = _where(db, model, where)
-    sql, conversions = _select(db, model, names, condition, order, limit, lock)
+    condition, parameters = statements.where(db, model, where)
+    sql, conversions = statements.select(db, model, names, condition, order, limit, lock)
     with db.cursor() as cursor:
         try:
             cursor.execute(sql, parameters)
@@ -45,7 +40,7 @@ def values(
 
 def select(model: type[M], **query: Any) -> list[M]:
     """Takes the keywords of `values`."""
-    names = _names(model)
+    names = [field.attname for field in model._meta.concrete_fields]
     return [_instance(model, zip(names, row, strict=True)) for row in values(model, *names, **query)]
 
 
@@ -70,7 +65,7 @@ def insert(row: M) -> M:
 def insert_all(rows: Sequence[models.Model]) -> int:
     """Returns the new id if there is one row."""
     db = connections[DEFAULT_DB_ALIAS]
-    sql, fields = _insert(db, type(rows[0]))
+    sql, fields = statements.insert(db, type(rows[0]))
     new = [[field.get_db_prep_save(getattr(row, field.attname), db) for field in fields] for row in rows]
     with db.cursor() as cursor:
         if len(new) == 1:
@@ -83,8 +78,8 @@ def insert_all(rows: Sequence[models.Model]) -> int:
 def update(model: type[models.Model], changes: Mapping[str, Any], **where: Any) -> int:
     """Returns the number of rows that matched."""
     db = connections[DEFAULT_DB_ALIAS]
-    condition, parameters = _where(db, model, where)
-    sql, fields = _update(db, model, tuple(changes), condition)
+    condition, parameters = statements.where(db, model, where)
+    sql, fields = statements.update(db, model, tuple(changes), condition)
     new = [field.get_db_prep_save(value, db) for field, value in zip(fields, changes.values(), strict=True)]
     with db.cursor() as cursor:
         cursor.execute(sql, new + parameters)
@@ -93,6 +88,14 @@ def update(model: type[models.Model], changes: Mapping[str, Any], **where: Any) 
 
 def save(row: models.Model, fields: Collection[str], **where: Any) -> int:
     return update(type(row), {name: getattr(row, name) for name in fields}, pk=row.pk, **where)
+
+
+def delete(model: type[models.Model], **where: Any) -> None:
+    """For a model that no other refers to."""
+    db = connections[DEFAULT_DB_ALIAS]
+    condition, parameters = statements.where(db, model, where)
+    with db.cursor() as cursor:
+        cursor.execute(statements.delete(db, model, condition), parameters)
 
 
 @contextmanager
@@ -111,78 +114,3 @@ def unflushed() -> Iterator[None]:
     finally:
         if db.connection is raw:
             raw.execute(f"PRAGMA synchronous={usual}")
-
-
-def _where(db: BaseDatabaseWrapper, model: type[models.Model], where: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    condition, fields = _condition(db, model, tuple((lookup, value is None) for lookup, value in where.items()))
-    pairs = zip(fields, where.values(), strict=True)
-    return condition, [field.get_db_prep_value(value, db) for field, value in pairs if value is not None]
-
-
-@functools.lru_cache(maxsize=1024)
-def _condition(db: BaseDatabaseWrapper, model: type[models.Model], shape: Shape) -> tuple[str, list["Field[Any, Any]"]]:
-    tests, fields = [], []
-    for lookup, is_none in shape:
-        name, _, comparison = lookup.partition("__")
-        fields.append(_field(model, name))
-        tests.append(_column(db, fields[-1]) + (" IS NULL" if is_none else f" {COMPARISONS[comparison]} %s"))
-    return " AND ".join(tests), fields
-
-
-@functools.cache
-def _names(model: type[models.Model]) -> list[str]:
-    return [field.attname for field in model._meta.concrete_fields]
-
-
-@functools.lru_cache(maxsize=1024)
-def _select(
-    db: BaseDatabaseWrapper,
-    model: type[models.Model],
-    names: tuple[str, ...],
-    condition: str,
-    order: str,
-    limit: int,
-    lock: bool,
-) -> tuple[str, list[Conversion]]:
-    fields = [_field(model, name) for name in names]
-    sql = f"SELECT {', '.join(_column(db, field) for field in fields)} FROM {_table(db, model)} WHERE {condition}"
-    if order:
-        sql += f" ORDER BY {_column(db, _field(model, order.lstrip('-')))}" + " DESC" * order.startswith("-")
-    sql += f" LIMIT {limit:d}" if limit else ""
-    sql += " FOR UPDATE" if lock and db.features.has_select_for_update else ""
-    conversions = [
-        (position, convert, column)
-        for position, column in enumerate(field.get_col(model._meta.db_table) for field in fields)
-        for convert in (*db.ops.get_db_converters(column), *column.get_db_converters(db))
-    ]
-    return sql, conversions
-
-
-@functools.lru_cache(maxsize=1024)
-def _update(
-    db: BaseDatabaseWrapper, model: type[models.Model], names: tuple[str, ...], condition: str
-) -> tuple[str, list["Field[Any, Any]"]]:
-    fields = [_field(model, name) for name in names]
-    settings = ", ".join(f"{_column(db, field)} = %s" for field in fields)
-    return f"UPDATE {_table(db, model)} SET {settings} WHERE {condition}", fields
-
-
-@functools.lru_cache(maxsize=1024)
-def _insert(db: BaseDatabaseWrapper, model: type[models.Model]) -> tuple[str, list["Field[Any, Any]"]]:
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns, places = ", ".join(_column(db, field) for field in fields), ", ".join(["%s"] * len(fields))
-    return f"INSERT INTO {_table(db, model)} ({columns}) VALUES ({places})", fields
-
-
-def _field(model: type[models.Model], name: str) -> "Field[Any, Any]":
-    field = model._meta.pk if name == "pk" else model._meta.get_field(name)
-    assert isinstance(field, Field)
-    return field
-
-
-def _column(db: BaseDatabaseWrapper, field: "Field[Any, Any]") -> str:
-    return db.ops.quote_name(str(field.column))
-
-
-def _table(db: BaseDatabaseWrapper, model: type[models.Model]) -> str:
-    return db.ops.quote_name(model._meta.db_table)

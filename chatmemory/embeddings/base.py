@@ -73,10 +73,10 @@ class Embedder(ABC):
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         """A unit vector for each of one or more texts. Blocks, and raises ModelError."""
         self.prepare()
-        known = [self._recent_vector(text) if query or self.symmetric else None for text in texts]
-        missing = list(dict.fromkeys(text for text, vector in zip(texts, known, strict=True) if vector is None))
-        fresh = dict(zip(missing, self._unit_vectors(missing, query), strict=True)) if missing else {}
-        return np.stack([fresh[text] if vector is None else vector for text, vector in zip(texts, known, strict=True)])
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        with self._watched():
+            rows = self._embed([text[:MAX_CHARS].strip() or "…" for text in places], query)
+            return unit(_checked(rows, len(places)))[[places[text] for text in texts]]
 
     async def embed_live(self, text: str) -> Vectors | None:
         """The query vector of a message that somebody is waiting on, or None rather than a delay or an error.
@@ -90,6 +90,11 @@ class Embedder(ABC):
             await asyncio.wait([asyncio.wrap_future(future)], timeout=WAIT_SECONDS)
             self._slow = not future.done()
         return future.result() if future.done() else None
+
+    def recent(self, text: str) -> Vectors | None:
+        """The query vector of a live message, if it is ready. Never blocks."""
+        future = self._recent.get(_digest(text))
+        return future.result() if future and future.done() else None
 
     def forget_recent(self) -> None:
         self._recent.clear()
@@ -121,14 +126,6 @@ class Embedder(ABC):
                 self._waiting -= 1
         self._slow = time.monotonic() - started > WAIT_SECONDS
         return vector
-
-    def _recent_vector(self, text: str) -> Vectors | None:
-        future = self._recent.get(_digest(text))
-        return future.result() if future and future.done() else None
-
-    def _unit_vectors(self, texts: list[str], query: bool) -> Vectors:
-        with self._watched():
-            return unit(_checked(self._embed([text[:MAX_CHARS].strip() or "…" for text in texts], query), len(texts)))
 
     @contextmanager
     def _watched(self) -> Iterator[None]:

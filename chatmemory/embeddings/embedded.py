@@ -1,5 +1,6 @@
 """A local model, in this process."""
 
+import shutil
 import subprocess
 import sys
 import zlib
@@ -41,6 +42,8 @@ def _convert(files: list[Path], target: Path) -> None:
     run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode:
         raise _unusable(run.stderr.strip().rpartition("\n")[-1] or "its conversion was killed", files)
+    for outdated in files[0].parent.glob("encoder-*"):
+        shutil.rmtree(outdated, ignore_errors=True)
 
 
 def _unusable(cause: str, files: list[Path]) -> ModelError:

@@ -18,7 +18,8 @@ class MessageWords(models.Model):
 class MessageVector(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="+", db_index=False)
     sequence = models.PositiveIntegerField()
-    space = models.BigIntegerField()  # a hash of the embedder's name
+    # A hash of the embedder's name. Inverted, and so negative, in a row that a turn has kept ahead of the order.
+    space = models.BigIntegerField()
     vector = models.BinaryField()  # 8 bits a dimension
 
     class Meta:

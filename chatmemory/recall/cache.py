@@ -57,8 +57,8 @@ def _is_intact(conversation_id: str, snapshot: Snapshot) -> bool:
 
 
 def _with_words(conversation_id: str, snapshot: Snapshot, wanted: int) -> Snapshot:
-    saved = rows.values(MessageWords, "traits", "terms", **span(conversation_id, snapshot.through, wanted))
-    snapshot = snapshot.extended(saved)
+    rest = span(conversation_id, snapshot.through, wanted)
+    snapshot = snapshot.extended(rows.values(MessageWords, "traits", "terms", order="sequence", **rest))
     if snapshot.through == wanted:
         return snapshot
     messages, more = slice_after(conversation_id, snapshot.through, wanted)
@@ -74,7 +74,7 @@ def _meanings(conversation_id: str, snapshot: Snapshot, needed: int) -> Meanings
     if known and count >= 2 * known.centred_on:
         known, count = None, 0  # the conversation has outgrown its centre
     rest = span(conversation_id, sequences[count] - 1, snapshot.through)
-    found = rows.values(MessageVector, "sequence", "vector", space=space(embedder), **rest)
+    found = rows.values(MessageVector, "sequence", "vector", space=space(embedder), order="sequence", **rest)
     if not found:
         return known
     stored, vectors = zip(*found, strict=True)

@@ -64,16 +64,17 @@ def entry(message: StoredMessage) -> Entry:
 
 
 def span(conversation_id: str, after: int, through: int) -> dict[str, Any]:
-    """The query for a stretch of a conversation's messages, or of its index."""
-    return {"conversation_id": conversation_id, "sequence__gt": after, "sequence__lte": through, "order": "sequence"}
+    """The condition for a stretch of a conversation's messages, or of its index."""
+    return {"conversation_id": conversation_id, "sequence__gt": after, "sequence__lte": through}
 
 
 def slice_after(
     conversation_id: str, after: int, through: int = LAST_SEQUENCE, *, count: int = 1000, chars: int = 200_000
 ) -> tuple[list[StoredMessage], bool]:
     """The next messages, as many as make a short piece of work, and whether more follow."""
+    found = rows.select(StoredMessage, order="sequence", limit=count + 1, **span(conversation_id, after, through))
     messages: list[StoredMessage] = []
-    for message in rows.select(StoredMessage, limit=count + 1, **span(conversation_id, after, through)):
+    for message in found:
         if len(messages) == count or chars <= 0:
             return messages, True
         messages.append(message)

@@ -36,6 +36,13 @@ def index(conversation_id: str) -> bool:
     return False
 
 
+def keep_live_vector(message: StoredMessage) -> None:
+    """Call it in the transaction that stores the message. Indexing, perhaps on another machine, then has less to do."""
+    embedder = get_embedder() if options().long_term else None
+    if embedder and embedder.symmetric and (vector := embedder.recent(spoken_text(message))) is not None:
+        rows.insert(_vector_row(message, ~space(embedder), pack(vector[None]).tobytes()))
+
+
 def is_indexing(conversation_id: str) -> bool:
     """Whether some message from before the window can't be recalled yet in every way that is working."""
     if not options().long_term:
@@ -84,8 +91,13 @@ def _lacking_vectors(embedder: Embedder, but_last: int = 0) -> QuerySet[Conversa
     return Conversation.objects.alias(newest=Subquery(newest)).filter(~Exists(its_vector), newest__isnull=False)
 
 
+def _last(model: type[Row], conversation_id: str) -> Row | None:
+    in_order = {"space__gt": -1} if model is MessageVector else {}
+    return rows.first(model, conversation_id=conversation_id, order="-sequence", **in_order)
+
+
 def _progress(model: type[Row], conversation_id: str) -> int:
-    last = rows.first(model, conversation_id=conversation_id, order="-sequence")
+    last = _last(model, conversation_id)
     return last.sequence if last else 0
 
 
@@ -102,27 +114,40 @@ def _index_words(conversation_id: str) -> bool:
 
 
 def _index_vectors(conversation_id: str, embedder: Embedder) -> bool:
-    last = rows.first(MessageVector, conversation_id=conversation_id, order="-sequence")
+    last = _last(MessageVector, conversation_id)
     after = last.sequence if last and last.space == space(embedder) else 0
     messages, more = slice_after(conversation_id, after, count=VECTORS_AT_ONCE, chars=VECTOR_CHARS_AT_ONCE)
     if not messages:
         return False
     try:
-        vectors = pack(embedder.embed([spoken_text(message) for message in messages]))
+        vectors = _vectors(messages, embedder)
     except ModelError:
         return False
-    if last and (last.space, len(last.vector)) != (space(embedder), vectors.shape[1]):
+    if last and (last.space, len(last.vector)) != (space(embedder), len(vectors[0])):
         with transaction.atomic():
             Conversation.lock(conversation_id)
             MessageVector.objects.filter(conversation_id=conversation_id).delete()
         cache.evict([conversation_id])
-    new = [
-        MessageVector(
-            conversation_id=conversation_id, sequence=message.sequence, space=space(embedder), vector=vector.tobytes()
-        )
-        for message, vector in zip(messages, vectors, strict=True)
-    ]
+    new = [_vector_row(message, space(embedder), vector) for message, vector in zip(messages, vectors, strict=True)]
     return not _append(new, messages, after) or more
+
+
+def _vectors(messages: Sequence[StoredMessage], embedder: Embedder) -> list[bytes]:
+    def embedded(some: Sequence[StoredMessage]) -> dict[int, bytes]:
+        packed = pack(embedder.embed(list(map(spoken_text, some)))) if some else ()
+        return {message.sequence: vector.tobytes() for message, vector in zip(some, packed, strict=True)}
+
+    stretch = span(messages[0].conversation_id, messages[0].sequence - 1, messages[-1].sequence)
+    kept = rows.values(MessageVector, "sequence", "vector", space=~space(embedder), **stretch)
+    vectors = {sequence: bytes(vector) for sequence, vector in kept}
+    vectors |= embedded([message for message in messages if message.sequence not in vectors])
+    if len(set(map(len, vectors.values()))) > 1:  # the model has changed behind its name
+        vectors = embedded(messages)
+    return [vectors[message.sequence] for message in messages]
+
+
+def _vector_row(message: StoredMessage, space: int, vector: bytes) -> MessageVector:
+    return MessageVector(conversation_id=message.conversation_id, sequence=message.sequence, space=space, vector=vector)
 
 
 @transaction.atomic
@@ -132,7 +157,10 @@ def _append(new: Sequence[Row], messages: Sequence[StoredMessage], after: int) -
     Conversation.lock(conversation_id)
     if _progress(model, conversation_id) != after:
         return False
-    alive = {pk for (pk,) in rows.values(StoredMessage, "pk", **span(conversation_id, after, messages[-1].sequence))}
+    stretch = span(conversation_id, after, messages[-1].sequence)
+    if model is MessageVector:
+        rows.delete(model, **stretch)  # the ones that turns kept
+    alive = {pk for (pk,) in rows.values(StoredMessage, "pk", **stretch)}
     if kept := [row for row, message in zip(new, messages, strict=True) if message.pk in alive]:
         rows.insert_all(kept)
     return True

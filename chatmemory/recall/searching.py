@@ -29,7 +29,7 @@ NOTHING_FOUND = "No older message matches."
 def anticipate(text: str) -> None:
     """Starts to embed a new message, while the caller is still busy with other things.
 
-    If recall then has no use for the vector, this process's indexing does.
+    If recall then has no use for the vector, the index does.
     """
     embedder = get_embedder() if options().long_term else None
     if embedder and embedder.symmetric and stands_alone(text) and not is_blocked(text):

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from chatmemory import forgetting, rows, schedule
+from chatmemory import forgetting, recall, rows, schedule
 from chatmemory.messages import Message, Role, ToolCall
 from chatmemory.models import Conversation, StoredMessage
 from chatmemory.repositories.base import Repository
@@ -51,6 +51,8 @@ class DatabaseRepository(Repository):
         rows.update(Conversation, changes | schedule.after_append(conversation, len(messages), now), pk=conversation_id)
         while batch := list(islice(new, BATCH)):
             rows.insert_all(batch)
+            for message in batch[-2:]:  # of a turn; older messages were never live
+                recall.keep_live_vector(message)
 
     def delete_turn(self, conversation_id: str, turn_id: str) -> None:
         forgetting.forget_turns(conversation_id, [turn_id])

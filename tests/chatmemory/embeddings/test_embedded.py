@@ -49,6 +49,17 @@ def test_a_damaged_download_is_reported_with_its_folder(tmp_path, monkeypatch):
         EmbeddedEmbedder(Options()).prepare()
 
 
+def test_a_conversion_replaces_that_of_an_earlier_release(embedder, tmp_path, monkeypatch):
+    (folder := tmp_path / MODEL.replace("/", "--")).mkdir()
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / name).symlink_to(store.downloaded(MODEL, name))
+    (earlier := folder / "encoder-00000000").mkdir()
+    monkeypatch.setattr(store, "models_folder", lambda: tmp_path)
+    EmbeddedEmbedder(Options()).prepare()
+    (converted,) = folder.glob("encoder-*")
+    assert converted != earlier
+
+
 def test_a_question_is_nearest_to_its_answer_in_either_language(embedder):
     said = embedder.embed(["치과에서 사랑니 뽑고 왔어", "이번 달 월세가 올랐어", "I practise the violin every evening"])
     asked = embedder.embed(["When did I see the dentist?", "집세 얼마 낸댔지?", "내가 무슨 악기 하지?"], query=True)

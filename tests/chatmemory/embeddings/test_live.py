@@ -17,7 +17,7 @@ def embedder():
 
 async def test_callers_share_one_embedding_of_the_live_message(embedder):
     first, second = await asyncio.gather(embedder.embed_live("cello"), embedder.embed_live("cello"))
-    assert list(first) == list(second) == list(embedder.embed(["cello"])[0])
+    assert list(first) == list(second) == list(embedder.recent("cello"))
     assert embedder.texts == ["cello"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chatmemory import forgetting, recall
-from chatmemory.embeddings import base
+from chatmemory.embeddings import base, get_embedder
 from chatmemory.models import Conversation, MessageVector, MessageWords
 from chatmemory.recall import cache, indexing
 from chatmemory.recall.meanings import SHORTLIST, Meanings, pack
@@ -48,7 +48,7 @@ def test_a_deleted_message_leaves_rows_vectors_and_caches_and_spares_other_conve
     delete()
     assert 1 not in indexed(MessageWords) + indexed(MessageVector)
     assert cache._snapshots().get("c") is None
-    assert embedder._recent_vector("gambas?") is None
+    assert embedder.recent("gambas?") is None
     assert SECRET in recalled("gambas?", conversation="other")
 
 
@@ -106,12 +106,51 @@ def test_messages_that_the_window_holds_do_not_count_as_indexing(embedder):
     assert recall.is_indexing("c")
 
 
-def test_the_live_message_is_not_embedded_again_for_the_index(embedder):
+def play(text, turn):
+    recalled(text)
+    say(text, "noted", turn=turn)
+
+
+def test_a_live_message_is_not_embedded_again_by_a_worker_elsewhere(embedder):
     chatter()
-    recalled("how is the orchestra?")
-    say("how is the orchestra?", "loud", turn="live")
+    play(SECRET, "secret")
+    chatter(days=101)
+    assert (indexed(MessageVector), recall.is_indexing("c")) == ([61], True)
+    embedder.forget_recent()
     index()
-    assert embedder.texts.count("how is the orchestra?") == 1
+    assert embedder.texts.count(SECRET) == 1
+    assert indexed(MessageVector) == list(range(1, 123))
+    assert SECRET in recalled("gambas?")
+
+
+def test_a_kept_vector_goes_with_its_turn_before_it_is_indexed(embedder):
+    chatter()
+    play(SECRET, "secret")
+    play("how is the orchestra?", "other")
+    forgetting.forget_turns("c", ["secret"])
+    assert indexed(MessageVector) == [63]
+
+
+@pytest.mark.parametrize("new_name", ["16", "8"])
+@pytest.mark.parametrize("indexed_before", [True, False])
+def test_a_vector_kept_from_another_model_stays_out_of_the_index(embedder, configure, new_name, indexed_before):
+    chatter()
+    if indexed_before:
+        index()
+    play(SECRET, "secret")
+    configure(embedding_model=new_name)
+    get_embedder().width = 16
+    chatter(days=101)
+    index()
+    assert [len(row.vector) for row in MessageVector.objects.filter(space__gte=0)] == [16] * 122
+    assert SECRET in recalled("gambas?")
+
+
+def test_a_query_vector_is_not_kept_if_stored_messages_get_another(embedder):
+    embedder.symmetric = False
+    chatter()
+    play(SECRET, "secret")
+    assert indexed(MessageVector) == []
 
 
 def test_without_an_embedder_only_a_backlog_that_a_turn_cannot_read_counts_as_indexing():
