@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
+from chatmemory.masking import mask
 from tests.fakes.model_server import Reply
 from tests.players import ApiPlayer, data, until
 from tests.production.cluster import client
@@ -55,9 +56,9 @@ class Witness(ApiPlayer):
         turns = sorted(self.acknowledged.values(), key=lambda turn: turn["id"])
         said = [text for turn in turns for text in (turn["userMessage"], turn["aiMessage"])]
         assert self.log() == said
-        # A real model may lower the score to its floor, or give a reply that is not remembered.
+        # A real model may lower the score to its floor, give a reply that is not remembered, or make up a number.
         kept = [text for turn in turns if turn["outcome"] == "ok" for text in (turn["userMessage"], turn["aiMessage"])]
-        assert self.window() == kept[-20:]
+        assert self.window() == list(map(mask, kept[-20:]))
         score = functools.reduce(lambda score, turn: max(0, score + turn["affectionDelta"]), turns, 0)
         assert self.soulmate()["affectionScore"] == score
         assert self.soulmate()["badges"] == [badge for turn in turns for badge in turn["newBadges"]]
